@@ -1,0 +1,71 @@
+# Four dependencies, so that a program loads only what it calls:
+#   kernels_dep         cost model, calibration, CPU factorisation and stateless functions
+#   kernels_blas_dep    pk_dense_cpu and mlp_blas.h; loads OpenBLAS
+#   kernels_cuda_dep    pk_mf_gpu; links the static CUDA runtime
+#   kernels_cublas_dep  pk_dense_gpu; loads cuBLAS
+# Without CUDA the last two still link, and their functions return an error.
+
+kernels_cc = meson.get_compiler('c')
+kernels_public = include_directories('include')
+kernels_private = include_directories('.', 'include')
+kernels_system = [dependency('threads'), kernels_cc.find_library('m')]
+# Unfused arithmetic gives the same bytes at every vector width.
+kernels_args = ['-D_GNU_SOURCE', '-ffp-contract=off']
+# Calibrations time this code, and GCC 12 vectorises little of it below -O3.
+kernels_options = ['optimization=3']
+
+kernels_lib = static_library(
+  'paddock-kernels',
+  'base/arena.c',
+  'base/crew.c',
+  'base/error.c',
+  'base/host.c',
+  'base/random.c',
+  'calibrate/calibrate.c',
+  'calibrate/cases.c',
+  'calibrate/fit.c',
+  'calibrate/profile.c',
+  'calibrate/rig.c',
+  'cost/model.c',
+  'cost/work.c',
+  'dense/cpu_loops.c',
+  'dense/mlp.c',
+  'dense/passes.c',
+  'dense/reference.c',
+  'mf/cpu.c',
+  'mf/cpu_rows.c',
+  'mf/diagonals.c',
+  'mf/draft.c',
+  'mf/matchings.c',
+  'mf/model.c',
+  'mf/options.c',
+  'mf/plan.c',
+  'mf/ratings.c',
+  'mf/trainer.c',
+  c_args: kernels_args,
+  include_directories: kernels_private,
+  dependencies: kernels_system,
+  override_options: kernels_options,
+  pic: true,
+)
+kernels_dep = declare_dependency(
+  link_with: kernels_lib,
+  include_directories: kernels_public,
+  dependencies: kernels_system,
+)
+
+kernels_openblas = dependency('openblas', include_type: 'system')
+kernels_blas_dep = declare_dependency(
+  link_with: static_library(
+    'paddock-kernels-blas',
+    'dense/blas.c',
+    c_args: kernels_args,
+    include_directories: kernels_private,
+    dependencies: [kernels_dep, kernels_openblas],
+    override_options: kernels_options,
+    pic: true,
+  ),
+  dependencies: [kernels_dep, kernels_openblas],
+)
+
+subdir('cuda')

@@ -1,0 +1,106 @@
+#include "mf/draft.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/host.h"
+
+/* Moves element i of `*array` to places[i]. Inlined, so that the copies have a constant size. */
+PK_INLINE bool scatter(void **array, size_t element_bytes, const uint32_t *places, uint32_t count,
+                       pk_error *error)
+{
+    const char *from = *array;
+    char *to = pk_host_array(count, element_bytes, error);
+    if (!to) {
+        return false;
+    }
+    for (size_t index = 0; index < count; index++) {
+        memcpy(to + places[index] * element_bytes, from + index * element_bytes, element_bytes);
+    }
+    free(*array);
+    *array = to;
+    return true;
+}
+
+bool pk_draft_sort(pk_draft *draft, uint32_t key_count)
+{
+    pk_mf_part *part = draft->part;
+    uint32_t *keys = draft->keys;
+    /* Counted two places on, a key's cursor ends up as the next key's start. */
+    uint32_t *starts = pk_host_array((size_t)key_count + 2, sizeof *starts, draft->error);
+    if (!starts) {
+        return false;
+    }
+    for (uint32_t index = 0; index < part->rating_count; index++) {
+        starts[keys[index] + 2]++;
+    }
+    for (uint32_t key = 0; key < key_count; key++) {
+        starts[key + 2] += starts[key + 1];
+    }
+    for (uint32_t index = 0; index < part->rating_count; index++) {
+        keys[index] = starts[keys[index] + 1]++;
+    }
+    free(part->task_starts);
+    part->task_starts = starts;
+    part->task_count = key_count;
+
+    void *ratings = part->ratings;
+    void *rounds = part->rating_rounds;
+    bool moved =
+        scatter(&ratings, sizeof(pk_rating), keys, part->rating_count, draft->error) &&
+        (!rounds || scatter(&rounds, sizeof(uint32_t), keys, part->rating_count, draft->error));
+    part->ratings = ratings;
+    part->rating_rounds = rounds;
+    return moved;
+}
+
+bool pk_draft_sort_by_user(pk_draft *draft)
+{
+    for (uint32_t index = 0; index < draft->part->rating_count; index++) {
+        draft->keys[index] = draft->part->ratings[index].user;
+    }
+    return pk_draft_sort(draft, draft->users);
+}
+
+bool pk_draft_sort_by_item(pk_draft *draft)
+{
+    for (uint32_t index = 0; index < draft->part->rating_count; index++) {
+        draft->keys[index] = draft->part->ratings[index].item;
+    }
+    return pk_draft_sort(draft, draft->items);
+}
+
+bool pk_draft_spread_rounds(pk_draft *draft)
+{
+    pk_mf_part *part = draft->part;
+    uint32_t *sets = part->task_starts;
+    uint32_t set_count = part->task_count;
+    part->walk = PK_WALK_ROUNDS;
+    part->task_count = 0;
+    part->round_count = 0;
+    part->task_starts = pk_host_array(part->rating_count + 1, sizeof(uint32_t), draft->error);
+    part->round_starts = pk_host_array(set_count + 1, sizeof(uint32_t), draft->error);
+    bool allocated = part->task_starts && part->round_starts;
+    for (uint32_t set = 0; set < set_count && allocated; set++) {
+        uint64_t size = sets[set + 1] - sets[set];
+        uint64_t tasks = PK_MIN(size, draft->appetite->workers);
+        for (uint64_t task = 1; task <= tasks; task++) {
+            part->task_starts[++part->task_count] = sets[set] + (uint32_t)(size * task / tasks);
+        }
+        if (tasks > 0) {
+            part->round_starts[++part->round_count] = part->task_count;
+        }
+    }
+    free(sets);
+    return allocated;
+}
+
+uint32_t *pk_draft_degrees(const pk_draft *draft)
+{
+    uint32_t *degrees = pk_host_array(draft->users + draft->items, sizeof *degrees, draft->error);
+    for (uint32_t index = 0; index < draft->part->rating_count && degrees; index++) {
+        degrees[draft->part->ratings[index].user]++;
+        degrees[draft->users + draft->part->ratings[index].item]++;
+    }
+    return degrees;
+}
