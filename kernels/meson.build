@@ -69,3 +69,14 @@ kernels_blas_dep = declare_dependency(
 )
 
 subdir('cuda')
+
+kernels_program = executable(
+  'paddock-kernels',
+  'bench/dense.c',
+  'bench/main.c',
+  'bench/schedules.c',
+  include_directories: kernels_private,
+  dependencies: [kernels_blas_dep, kernels_cublas_dep],
+)
+
+subdir('tests')

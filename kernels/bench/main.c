@@ -1,0 +1,97 @@
+/* Benchmarks or calibrates a device, on a host that need not have the rest of Paddock. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/host.h"
+#include "bench/tables.h"
+#include "kernels/calibrate.h"
+
+enum {
+    STATUS_FAILED = 1,
+    STATUS_BAD_INPUT = 2
+};
+
+typedef struct {
+    bool calibrates;
+    const pk_dense_backend *dense;
+    const pk_mf_backend *factorisation;
+    uint32_t threads;
+} request;
+
+static bool parse_threads(const char *text, uint32_t *threads, pk_error *error)
+{
+    char *end = NULL;
+    long number = strtol(text, &end, 10);
+    *threads = (uint32_t)number;
+    return (*end == '\0' && number >= 1 && number <= PK_MAX_THREADS) ||
+           PK_FAIL(error, PK_ERROR_INPUT, "THREADS is '%.40s', but must be from 1 to %d", text,
+                   PK_MAX_THREADS);
+}
+
+static bool parse(int argc, char **argv, request *asked, pk_error *error)
+{
+    if (argc < 3 || argc > 4 ||
+        (strcmp(argv[1], "bench") != 0 && strcmp(argv[1], "calibrate") != 0) ||
+        (strcmp(argv[2], "cpu") != 0 && strcmp(argv[2], "gpu") != 0)) {
+        return PK_FAIL(error, PK_ERROR_INPUT, "expected: bench|calibrate cpu|gpu [THREADS]");
+    }
+    if (argc == 4 && !parse_threads(argv[3], &asked->threads, error)) {
+        return false;
+    }
+    bool is_gpu = strcmp(argv[2], "gpu") == 0;
+    asked->calibrates = strcmp(argv[1], "calibrate") == 0;
+    asked->dense = is_gpu ? pk_dense_gpu(error) : pk_dense_cpu(error);
+    asked->factorisation = is_gpu ? pk_mf_gpu(error) : pk_mf_cpu(error);
+    return asked->dense && asked->factorisation;
+}
+
+static bool bench(const request *asked, pk_error *error)
+{
+    pk_dense dense;
+    if (!pk_dense_open(&dense, asked->dense, asked->threads, error)) {
+        return false;
+    }
+    printf("# %s\n\n%s\n", dense.device.name, dense.device.driver);
+    double roofline_bytes_per_s = 0;
+    bool ok = bench_dense(&dense, &roofline_bytes_per_s, error);
+    pk_dense_close(&dense);
+    return ok &&
+           bench_schedules(asked->factorisation, &dense.device, roofline_bytes_per_s, error) &&
+           ((fflush(stdout) == 0 && !ferror(stdout)) ||
+            PK_FAIL(error, PK_ERROR_OUTPUT, "cannot write the results"));
+}
+
+static void print_progress(uint32_t sweeps_done, uint32_t sweeps, void *stream)
+{
+    fprintf(stream, "sweep %u of %u\n", sweeps_done, sweeps);
+}
+
+static bool calibrate(const request *asked, pk_error *error)
+{
+    pk_calibration_options options = pk_calibration_default_options();
+    options.threads = asked->threads;
+    options.progress = print_progress;
+    options.context = stderr;
+    pk_calibration calibration;
+    if (!pk_calibrate(&calibration, asked->dense, asked->factorisation, &options, error)) {
+        return false;
+    }
+    for (pk_kernel kernel = 0; kernel < PK_KERNEL_COUNT; kernel++) {
+        fprintf(stderr, "%s: sizes left out are predicted within %.1f%%, and %.1f%% on average\n",
+                pk_kernel_name(kernel), 100 * calibration.errors[kernel].worst,
+                100 * calibration.errors[kernel].mean);
+    }
+    return pk_profile_write(&calibration, stdout, error);
+}
+
+int main(int argc, char **argv)
+{
+    request asked = {0};
+    pk_error error;
+    if (parse(argc, argv, &asked, &error) &&
+        (asked.calibrates ? calibrate : bench)(&asked, &error)) {
+        return EXIT_SUCCESS;
+    }
+    fprintf(stderr, "paddock-kernels: %s\n", error.message);
+    return error.kind == PK_ERROR_INPUT ? STATUS_BAD_INPUT : STATUS_FAILED;
+}

@@ -1,0 +1,98 @@
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+
+#include "base/host.h"
+#include "bench/tables.h"
+#include "kernels/cost.h"
+
+enum {
+    EPOCHS = 3
+};
+
+typedef struct {
+    const char *name;
+    pk_graph_kind kind;
+    pk_mf_shape shape;
+    size_t ratings;
+} input;
+
+/* The first fits in any recent last-level cache, and the others in none. */
+static const input inputs[] = {
+    {"Scale-free", PK_GRAPH_SCALE_FREE, {20000, 4000, 32}, 1000000},
+    {"Scale-free", PK_GRAPH_SCALE_FREE, {400000, 100000, 128}, 5000000},
+    {"Road-like", PK_GRAPH_ROAD, {400000, 400000, 128}, 3200000},
+};
+
+typedef struct {
+    const pk_mf_backend *backend;
+    uint32_t threads;
+    double roofline_updates_per_s;
+    double updates_per_s[PK_SCHEDULE_COUNT];
+} table;
+
+static bool print_row(table *self, const pk_ratings *ratings, uint32_t rank, pk_schedule schedule,
+                      pk_error *error)
+{
+    pk_mf_options options = pk_mf_default_options();
+    options.schedule = schedule;
+    options.rank = rank;
+    options.threads = self->threads;
+    pk_mf_trainer *trainer = pk_mf_trainer_new(self->backend, ratings, NULL, &options, error);
+    bool ok = trainer != NULL;
+    pk_mf_epoch report = {0};
+    double best = 0;
+    for (int epoch = 0; epoch < EPOCHS && ok; epoch++) {
+        ok = pk_mf_trainer_epoch(trainer, &report, error);
+        best = fmax(best, report.updates_per_s);
+    }
+    if (ok) {
+        const pk_mf_setup *setup = pk_mf_trainer_setup(trainer);
+        printf("| %s | %.1f | %.0f%% | %.4f | %" PRIu64 " | %" PRIu64 " | %.2f |\n",
+               pk_schedule_name(schedule), best / 1e6, 100 * best / self->roofline_updates_per_s,
+               report.train_rmse, report.conflicts, setup->rounds, setup->scheduling_s);
+        fflush(stdout);
+    }
+    self->updates_per_s[schedule] = best;
+    pk_mf_trainer_free(trainer);
+    return ok;
+}
+
+static void print_ratios(const double rates[PK_SCHEDULE_COUNT])
+{
+    double without_races = 0;
+    for (pk_schedule schedule = 0; schedule < PK_SCHEDULE_COUNT; schedule++) {
+        without_races = fmax(without_races, schedule == PK_SCHEDULE_HOGWILD ? 0 : rates[schedule]);
+    }
+    double better_part = fmax(rates[PK_SCHEDULE_MATCHING_EDGE], rates[PK_SCHEDULE_BLOCK_DIAGONAL]);
+    printf("\nThe best schedule without races runs at %.2fx Hogwild's speed, and hybrid at %.2fx "
+           "that of its better part.\n",
+           without_races / rates[PK_SCHEDULE_HOGWILD], rates[PK_SCHEDULE_HYBRID] / better_part);
+}
+
+bool bench_schedules(const pk_mf_backend *backend, const pk_device *device,
+                     double roofline_bytes_per_s, pk_error *error)
+{
+    bool ok = true;
+    for (const input *next = inputs; next < inputs + PK_COUNT_OF(inputs) && ok; next++) {
+        pk_work update = pk_factorisation_work(&next->shape, 1);
+        table self = {.backend = backend,
+                      .threads = device->is_gpu ? 0 : device->processors,
+                      .roofline_updates_per_s = roofline_bytes_per_s / update.bytes};
+        printf("\n## %s: %zu ratings, k = %u, a model of %.0f MB\n\n", next->name, next->ratings,
+               next->shape.rank, update.footprint_bytes / 1e6);
+        printf("| Schedule | M updates/s | Of roofline | RMSE after %d epochs | Conflicts | Rounds "
+               "| Scheduling (s) |\n|---|---|---|---|---|---|---|\n",
+               EPOCHS);
+        pk_ratings ratings = {next->shape.users, next->shape.items, next->ratings, NULL};
+        ok = pk_ratings_generate(&ratings, next->kind, 1, error);
+        for (pk_schedule schedule = 0; schedule < PK_SCHEDULE_COUNT && ok; schedule++) {
+            ok = print_row(&self, &ratings, next->shape.rank, schedule, error);
+        }
+        pk_ratings_clear(&ratings);
+        if (ok) {
+            print_ratios(self.updates_per_s);
+        }
+    }
+    return ok;
+}

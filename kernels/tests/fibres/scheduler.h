@@ -1,0 +1,28 @@
+/* Runs CUDA kernels on the CPU, one fibre a thread, in an order drawn from a seed. The other
+ * headers in this folder take the place of CUDA's, so the .cu files compile unchanged.
+ *
+ * A store that bypasses the cache stays private to its thread for a random while, or until a fence
+ * or barrier. So a missing fence shows as a stale read, as it would on a GPU. */
+#pragma once
+
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* What can be made to do nothing, to show that the tests would notice it missing. */
+typedef enum {
+    FIBRES_KEEP_ALL,
+    FIBRES_DROP_LOCKS,
+    FIBRES_DROP_FENCES,
+    FIBRES_DROP_WARP_BARRIERS,
+    FIBRES_DROP_BLOCK_BARRIERS,
+    FIBRES_DROP_GRID_BARRIERS,
+} fibres_fault;
+
+void fibres_reset(uint64_t seed, fibres_fault fault);
+
+#ifdef __cplusplus
+}
+#endif
