@@ -30,7 +30,7 @@ typedef struct {
 pk_calibration_options pk_calibration_default_options(void)
 {
     return (pk_calibration_options){
-        .repeats = 11,
+        .repeats = 15,
         .largest_bytes = (uint64_t)PK_COST_FIRST_KNOT_BYTES << (PK_COST_KNOTS - 1),
     };
 }

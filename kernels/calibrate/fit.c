@@ -22,10 +22,16 @@ typedef struct {
     double targets[TERMS];
 } equations;
 
-static double *term_of(pk_cost_rates *rates, int term)
+/* A knot's term is its rise over the knot before, so that noise cannot make the curve fall. */
+static pk_cost_rates rates_of(const double terms[TERMS])
 {
-    double *const scalars[FIRST_KNOT_TERM] = {&rates->call_s, &rates->flop_s, &rates->value_s};
-    return term < FIRST_KNOT_TERM ? scalars[term] : &rates->byte_s[term - FIRST_KNOT_TERM];
+    pk_cost_rates rates = {.call_s = terms[0], .flop_s = terms[1], .value_s = terms[2]};
+    double byte_s = 0;
+    for (int knot = 0; knot < PK_COST_KNOTS; knot++) {
+        byte_s += terms[FIRST_KNOT_TERM + knot];
+        rates.byte_s[knot] = byte_s;
+    }
+    return rates;
 }
 
 static void add_row(equations *system, const double row[TERMS], double target)
@@ -47,8 +53,9 @@ static void add_timing(equations *system, const pk_cost_model *model, const pk_t
 {
     double row[TERMS];
     for (int term = 0; term < TERMS; term++) {
-        pk_cost_rates unit = {0};
-        *term_of(&unit, term) = 1;
+        double alone[TERMS] = {0};
+        alone[term] = 1;
+        pk_cost_rates unit = rates_of(alone);
         row[term] = pk_cost_s(&unit, timing->work) / timing->time_s;
     }
     add_row(system, row, 1 - closing_update_s(model, timing) / timing->time_s);
@@ -69,11 +76,7 @@ static pk_cost_rates solve(const equations *system)
             }
         }
     }
-    pk_cost_rates rates;
-    for (int term = 0; term < TERMS; term++) {
-        *term_of(&rates, term) = solution[term];
-    }
-    return rates;
+    return rates_of(solution);
 }
 
 static void fit_kernel(pk_calibration *calibration, pk_kernel kernel)
@@ -87,10 +90,9 @@ static void fit_kernel(pk_calibration *calibration, pk_kernel kernel)
             best_bytes_per_s = fmax(best_bytes_per_s, timing->work.bytes / timing->time_s);
         }
     }
-    for (int term = FIRST_KNOT_TERM; term + 1 < TERMS; term++) {
+    for (int term = FIRST_KNOT_TERM + 1; term < TERMS; term++) {
         double step[TERMS] = {0};
         step[term] = smoothing * best_bytes_per_s;
-        step[term + 1] = -step[term];
         add_row(&system, step, 0);
     }
     calibration->model.rates[kernel] = solve(&system);

@@ -94,9 +94,9 @@ bool pk_cost_check_fits(const pk_cost_model *model, pk_work work, pk_error *erro
                    work.footprint_bytes / 1e9, (double)model->memory_bytes / 1e9);
 }
 
-static double byte_s_at(const pk_cost_rates *rates, double footprint_bytes)
+static double byte_s_at(const pk_cost_rates *rates, double reused_bytes)
 {
-    double place = log2(fmax(footprint_bytes / PK_COST_FIRST_KNOT_BYTES, 1));
+    double place = log2(fmax(reused_bytes / PK_COST_FIRST_KNOT_BYTES, 1));
     place = fmin(place, PK_COST_KNOTS - 1);
     int below = PK_MIN((int)place, PK_COST_KNOTS - 2);
     double past = place - below;
@@ -106,7 +106,7 @@ static double byte_s_at(const pk_cost_rates *rates, double footprint_bytes)
 double pk_cost_s(const pk_cost_rates *rates, pk_work work)
 {
     return work.calls * rates->call_s + work.flops * rates->flop_s + work.values * rates->value_s +
-           work.bytes * byte_s_at(rates, work.footprint_bytes);
+           work.bytes * byte_s_at(rates, work.reused_bytes);
 }
 
 double pk_cost_mlp_s(const pk_cost_model *model, const pk_mlp_shape *shape, size_t samples)

@@ -21,9 +21,8 @@ static void a_byte_is_priced_between_knots_and_flat_outside(void)
     const pk_cost_rates rates = {.byte_s = {2, 4, [PK_COST_KNOTS - 1] = 9}};
     const double first = PK_COST_FIRST_KNOT_BYTES;
     CHECK(pk_cost_s(&rates, (pk_work){.bytes = 1}) == 2);
-    CHECK_NEAR(pk_cost_s(&rates, (pk_work){.bytes = 1, .footprint_bytes = first * sqrt(2)}), 3,
-               1e-9);
-    CHECK(pk_cost_s(&rates, (pk_work){.bytes = 1, .footprint_bytes = 1e15}) == 9);
+    CHECK_NEAR(pk_cost_s(&rates, (pk_work){.bytes = 1, .reused_bytes = first * sqrt(2)}), 3, 1e-9);
+    CHECK(pk_cost_s(&rates, (pk_work){.bytes = 1, .reused_bytes = 1e15}) == 9);
 }
 
 /* The documented shares: 85% of the bandwidth, 50% for rows, 70% of the FLOP/s, 5 us a launch. */

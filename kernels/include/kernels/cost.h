@@ -2,7 +2,7 @@
  *
  * Every kernel has the same form of cost, and only what is counted differs:
  *
- *     seconds = calls call_s + flops flop_s + values value_s + bytes byte_s(footprint)
+ *     seconds = calls call_s + flops flop_s + values value_s + bytes byte_s(reused_bytes)
  *
  * A model comes from a calibration (calibrate.h), from the profile that one wrote, or from a
  * datasheet. */
@@ -10,8 +10,8 @@
 
 #include "kernels/mlp.h"
 
-/* A byte costs more once the data outgrow a cache. `byte_s` is given at footprints of 256 KiB,
- * 512 KiB and so on to 256 MiB: linear in the footprint's logarithm between them, flat outside. */
+/* A byte costs more once the data outgrow a cache. `byte_s` is given at 256 KiB, 512 KiB and so
+ * on to 256 MiB of reused data: linear in that size's logarithm between them, and flat outside. */
 enum {
     PK_COST_KNOTS = 11,
     PK_COST_FIRST_KNOT_BYTES = 256 << 10
@@ -55,6 +55,7 @@ typedef struct {
     double flops;
     double values;
     double bytes;
+    double reused_bytes;    /* what each call finds in the cache, if it fits */
     double footprint_bytes; /* the device memory that the work needs */
 } pk_work;
 
