@@ -1,0 +1,22 @@
+project(
+  'paddock',
+  'c', 'cpp',
+  version: '0.1.0',
+  meson_version: '>= 1.0',
+  default_options: [
+    'c_std=c17',
+    'cpp_std=c++17',
+    'warning_level=2',
+    'buildtype=debugoptimized',
+  ],
+)
+
+cc = meson.get_compiler('c')
+# Fused multiply-adds would make results differ between processors.
+add_project_arguments('-Wconversion', '-ffp-contract=off', language: ['c', 'cpp'])
+
+math = cc.find_library('m')
+
+subdir('sim')
+subdir('policies')
+subdir('tests')

@@ -1,0 +1,56 @@
+/* Recursive halving, then doubling. Ranks beyond a power of two hand their data to a neighbour
+ * first, and get the result back last. */
+#include <paddock/allreduce.h>
+
+static int reverse_bits(int value, int limit)
+{
+    int reversed = 0;
+    for (int bit = 1; bit < limit; bit *= 2) {
+        reversed = 2 * reversed + ((value & bit) != 0);
+    }
+    return reversed;
+}
+
+static void add_pairs(const PdHost *host, PdPlan *plan, PdPatternKind kind, int pairs, int chunks)
+{
+    for (int pair = 0; pair < pairs; pair++) {
+        PdPattern both = {kind, 2, (int[]){2 * pair, 2 * pair + 1}, (int[]){-1, 0}, 0, chunks,
+                          0,    1};
+        host->plan_add_pattern(plan, &both);
+    }
+    host->plan_next_phase(plan);
+}
+
+static PdPlan *plan_exchanges(void *state, const PdAllreduceView *view)
+{
+    (void)state;
+    const PdHost *host = view->host;
+    int members = 1;
+    while (2 * members <= view->group->ranks) {
+        members *= 2;
+    }
+    int pairs = view->group->ranks - members;
+    int *order = host->alloc(host, (size_t)members, sizeof(int));
+    for (int i = 0; i < members; i++) {
+        /* Reversed, the largest exchanges go between neighbours, and so stay within nodes. */
+        int place = reverse_bits(i, members);
+        order[i] = place < pairs ? 2 * place : place + pairs;
+    }
+    PdPlan *plan = host->plan_new(PD_ALLREDUCE, view->group->ranks, members);
+    add_pairs(host, plan, PD_TREE_REDUCE, pairs, members);
+    for (PdPatternKind kind = PD_HALVING_SCATTER; kind <= PD_DOUBLING_GATHER; kind++) {
+        host->plan_add_pattern(plan, &(PdPattern){kind, members, order, NULL, 0, members, 0, 0});
+        host->plan_next_phase(plan);
+    }
+    add_pairs(host, plan, PD_TREE_BROADCAST, pairs, members);
+    return plan;
+}
+
+static const PdAllreduceHooks hooks = {.plan = plan_exchanges};
+
+PD_EXPORT const PdPolicy paddock_policy = {
+    PD_POLICY(PD_POLICY_ALLREDUCE, hooks),
+    .name = "halving-doubling",
+    .summary = "Recursive halving, then doubling: few rounds and few bytes",
+    .source = "Textbook",
+};

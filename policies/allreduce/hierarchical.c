@@ -1,0 +1,130 @@
+/* A reduce-scatter inside each node, a ring across the nodes for each slice, and an allgather
+ * inside each node. Every GPU sends across the fabric, so all of a node's NICs are used. */
+#include <paddock/allreduce.h>
+
+enum {
+    MOST_CHUNKS = 1 << 24
+};
+
+/* The ranks by node: those of node n are rank[first[n]] up to rank[first[n + 1]]. */
+typedef struct {
+    int count;
+    int *first, *rank;
+} Nodes;
+
+static Nodes group_by_node(const PdHost *host, const PdGroup *group)
+{
+    const PdGraph *graph = group->graph;
+    int *next = host->alloc(host, (size_t)graph->nodes, sizeof(int));
+    Nodes nodes = {0, host->alloc(host, (size_t)group->ranks + 1, sizeof(int)),
+                   host->alloc(host, (size_t)group->ranks, sizeof(int))};
+    for (int rank = 0; rank < group->ranks; rank++) {
+        next[graph->node[group->gpu[rank]]]++;
+    }
+    for (int node = 0; node < graph->nodes; node++) {
+        int size = next[node];
+        next[node] = nodes.first[nodes.count];
+        if (size > 0) {
+            nodes.first[++nodes.count] = next[node] + size;
+        }
+    }
+    for (int rank = 0; rank < group->ranks; rank++) {
+        nodes.rank[next[graph->node[group->gpu[rank]]]++] = rank;
+    }
+    return nodes;
+}
+
+static int size_of(const Nodes *nodes, int node)
+{
+    return nodes->first[node + 1] - nodes->first[node];
+}
+
+/* The fewest slices that every node can deal evenly to its GPUs; 0 if they are too many. */
+static int common_slices(const Nodes *nodes)
+{
+    int64_t slices = 1;
+    for (int node = 0; node < nodes->count; node++) {
+        int64_t step = slices;
+        while (slices % size_of(nodes, node) != 0) {
+            slices += step;
+        }
+        if (slices * nodes->count > MOST_CHUNKS) {
+            return 0;
+        }
+    }
+    return (int)slices;
+}
+
+static void add_inside(const PdHost *host, PdPlan *plan, PdPatternKind kind, const Nodes *nodes)
+{
+    for (int node = 0; node < nodes->count; node++) {
+        PdPattern ring = {.kind = kind,
+                          .members = size_of(nodes, node),
+                          .ranks = nodes->rank + nodes->first[node],
+                          .count = host->plan_chunks(plan)};
+        host->plan_add_pattern(plan, &ring);
+    }
+    host->plan_next_phase(plan);
+}
+
+static bool starts_a_share(const Nodes *nodes, int slice, int slices)
+{
+    for (int node = 0; node < nodes->count; node++) {
+        if (slice % (slices / size_of(nodes, node)) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* One ring for each run of slices that has the same owner on every node. */
+static void add_across(const PdHost *host, PdPlan *plan, PdPatternKind kind, const Nodes *nodes,
+                       int slices)
+{
+    int *owners = host->alloc(host, (size_t)nodes->count, sizeof(int));
+    for (int slice = 0, end = 1, channel = 0; slice < slices; slice = end++, channel++) {
+        while (!starts_a_share(nodes, end, slices)) {
+            end++;
+        }
+        for (int node = 0; node < nodes->count; node++) {
+            owners[node] =
+                nodes->rank[nodes->first[node] + slice / (slices / size_of(nodes, node))];
+        }
+        PdPattern ring = {.kind = kind,
+                          .members = nodes->count,
+                          .ranks = owners,
+                          .chunk = slice * nodes->count,
+                          .count = (end - slice) * nodes->count,
+                          .channel = channel};
+        host->plan_add_pattern(plan, &ring);
+    }
+    host->plan_next_phase(plan);
+}
+
+static PdPlan *plan_levels(void *state, const PdAllreduceView *view)
+{
+    (void)state;
+    const PdHost *host = view->host;
+    Nodes nodes = group_by_node(host, view->group);
+    int slices = common_slices(&nodes);
+    if (slices == 0) {
+        host->refuse(host, "the nodes have too many different GPU counts to share slices; use "
+                           "another policy");
+        return NULL;
+    }
+    PdPlan *plan = host->plan_new(PD_ALLREDUCE, view->group->ranks, slices * nodes.count);
+    add_inside(host, plan, PD_RING_SCATTER, &nodes);
+    add_across(host, plan, PD_RING_SCATTER, &nodes, slices);
+    add_across(host, plan, PD_RING_GATHER, &nodes, slices);
+    add_inside(host, plan, PD_RING_GATHER, &nodes);
+    return plan;
+}
+
+static const PdAllreduceHooks hooks = {.plan = plan_levels};
+
+PD_EXPORT const PdPolicy paddock_policy = {
+    PD_POLICY(PD_POLICY_ALLREDUCE, hooks),
+    .name = "hierarchical",
+    .summary = "Rings inside nodes, and a ring across nodes for each GPU's slice",
+    .source = "Textbook",
+};

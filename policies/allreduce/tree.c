@@ -1,0 +1,90 @@
+/* Two binary trees, each for half of the buffer. A rank is a leaf in one of them at least, bar
+ * one, so all send and receive about as much. */
+#include <math.h>
+#include <paddock/allreduce.h>
+
+/* More pieces than make this many sends cost the simulator much and gain the plan little. */
+enum {
+    MOST_SENDS = 1 << 17
+};
+
+typedef struct {
+    int pieces;
+} Tree;
+
+/* The tree whose in-order walk is the rank order, so that subtrees stay within nodes. Counted from
+ * 1, the odd positions are its leaves. */
+static int parent_of(int index, int ranks)
+{
+    int position = index + 1;
+    do {
+        int height = position & -position;
+        if (position == height && 2 * height > ranks) {
+            return -1;
+        }
+        position += (position & 2 * height) != 0 ? -height : height;
+    } while (position > ranks);
+    return position - 1;
+}
+
+/* With k pieces, a half of m bytes takes (k + 2 depth) (latency + m / (k bandwidth)). */
+static int best_pieces(const PdAllreduceView *view)
+{
+    const PdGraph *graph = view->group->graph;
+    double latency_s = 0;
+    double bandwidth = INFINITY;
+    for (int link = 0; link < graph->links; link++) {
+        latency_s = fmax(latency_s, 2 * graph->latency_s[link]);
+        if (graph->bandwidth[link] > 0) {
+            bandwidth = fmin(bandwidth, graph->bandwidth[link]);
+        }
+    }
+    double depth = ceil(log2(view->group->ranks));
+    double best = sqrt(2 * depth * view->bytes / (bandwidth * latency_s));
+    double most = fmin(256, fmax(4, MOST_SENDS / (4.0 * view->group->ranks)));
+    return (int)fmax(1, fmin(best, most));
+}
+
+static PdPlan *plan_trees(void *state, const PdAllreduceView *view)
+{
+    const Tree *self = state;
+    const PdHost *host = view->host;
+    int ranks = view->group->ranks;
+    int pieces = self->pieces > 0 ? self->pieces : best_pieces(view);
+    int *parent = host->alloc(host, (size_t)ranks, sizeof(int));
+    int *order[2] = {host->alloc(host, (size_t)ranks, sizeof(int)),
+                     host->alloc(host, (size_t)ranks, sizeof(int))};
+    for (int i = 0; i < ranks; i++) {
+        parent[i] = parent_of(i, ranks);
+        order[0][i] = i;
+        /* Either way, the first tree's inner ranks land on leaves. */
+        order[1][i] = ranks % 2 == 0 ? ranks - 1 - i : (i + 1) % ranks;
+    }
+    PdPlan *plan = host->plan_new(PD_ALLREDUCE, ranks, 2 * pieces);
+    for (PdPatternKind kind = PD_TREE_REDUCE; kind <= PD_TREE_BROADCAST; kind++) {
+        for (int half = 0; half < 2; half++) {
+            PdPattern tree = {kind,          ranks,  order[half], parent,
+                              half * pieces, pieces, half,        pieces};
+            host->plan_add_pattern(plan, &tree);
+        }
+        host->plan_next_phase(plan);
+    }
+    return plan;
+}
+
+static const PdOption options[] = {
+    {"pieces", PD_OPTION_COUNT, offsetof(Tree, pieces), "0", 0, 4096,
+     "Pipelined pieces in each tree; 0 picks them from the size and the links", NULL},
+    {0},
+};
+
+static const PdAllreduceHooks hooks = {.plan = plan_trees};
+
+PD_EXPORT const PdPolicy paddock_policy = {
+    PD_POLICY(PD_POLICY_ALLREDUCE, hooks),
+    .name = "tree",
+    .summary = "Pipelined reduce and broadcast on a double binary tree",
+    .source = "Textbook",
+    .state_size = sizeof(Tree),
+    .options = options,
+};

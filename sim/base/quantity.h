@@ -1,0 +1,26 @@
+/* Quantities with units, as users write and read them. Inside, all is in seconds and bytes. */
+#pragma once
+
+#include "base/error.h"
+
+typedef enum {
+    PD_PLAIN,
+    PD_FRACTION,
+    PD_SECONDS,
+    PD_BYTES,
+    PD_BANDWIDTH
+} PdDimension;
+
+/* Reads "25GB/s", "1.5 ms" or "2%". Zero needs no unit, and "inf" is accepted. */
+bool pd_quantity_parse(const char *text, PdDimension dimension, double *value, GError **error);
+
+/* A short text that needs no freeing. It lives to the end of the expression that makes it. */
+typedef struct {
+    char text[48];
+} PdText;
+
+/* For people: about four digits, in a fitting unit, such as "1.25 ms". */
+PdText pd_quantity_text(double value, PdDimension dimension);
+
+/* For files: the shortest digits that read back as the same number. */
+PdText pd_number_text(double value);

@@ -1,0 +1,34 @@
+/* Counter-based random streams. A draw depends on seed, purpose, entity and index alone, so two
+ * policies under one seed meet the same stragglers. */
+#pragma once
+
+#include <stdint.h>
+
+/* Stored runs rerun to the same bytes, so these numbers never change. */
+typedef enum {
+    PD_DRAW_JITTER = 1,
+    PD_DRAW_DISTURBANCE = 2,
+    PD_DRAW_OBSERVATION = 3,
+    PD_DRAW_GRADIENT_NOISE = 4,
+    PD_DRAW_POLICY = 5,
+    PD_DRAW_TEST = 6,
+    PD_DRAW_LINK_OBSERVATION = 7,
+} PdPurpose;
+
+typedef struct {
+    uint32_t seed;
+    PdPurpose purpose;
+    uint64_t entity;
+    uint64_t index; /* of the next draw */
+} PdRandom;
+
+/* Each takes one index. */
+double pd_random_uniform(PdRandom *stream); /* in (0, 1) */
+int pd_random_below(PdRandom *stream, int limit);
+double pd_random_normal(PdRandom *stream);
+double pd_random_exponential(PdRandom *stream, double mean);
+/* A lognormal factor with mean 1 and the given standard deviation. */
+double pd_random_factor(PdRandom *stream, double deviation);
+
+/* Scrambles a number, for hashes that must be the same on every machine. */
+uint64_t pd_mix(uint64_t value);

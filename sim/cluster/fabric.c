@@ -1,0 +1,156 @@
+#include "cluster/fabric.h"
+
+#include "base/arrays.h"
+
+#include <math.h>
+
+enum {
+    USUAL_RADIX = 40
+}; /* an HDR Quantum switch */
+
+typedef struct {
+    int radix, levels;
+    int up, down; /* a leaf's ports */
+    int leaves;
+} Shape;
+
+static int divide_up(int a, int b)
+{
+    return (a + b - 1) / b;
+}
+
+static int compare_rails(const void *a, const void *b)
+{
+    return ((const PdPort *)a)->rail - ((const PdPort *)b)->rail;
+}
+
+/* Deals the ports to leaves, starting a new leaf with each rail. Returns how many it takes. */
+static int deal_to_leaves(const GArray *ports, int down, bool rails, int *leaf_of_port)
+{
+    int leaves = 0;
+    int used = down;
+    for (int i = 0; i < pd_length(ports); i++) {
+        const PdPort *port = &g_array_index(ports, PdPort, i);
+        if (used == down || (rails && port->rail != port[-1].rail)) {
+            leaves++;
+            used = 0;
+        }
+        used++;
+        leaf_of_port[i] = leaves - 1;
+    }
+    return leaves;
+}
+
+static bool fits(const PdFabricSpec *spec, const GArray *ports, Shape *shape, int *leaf_of_port)
+{
+    shape->up = MAX(1, (int)floor(shape->radix / (spec->oversubscription + 1) + 1e-9));
+    shape->down = MIN(shape->radix - shape->up, (int)(shape->up * spec->oversubscription + 1e-9));
+    shape->leaves = deal_to_leaves(ports, shape->down, spec->rails, leaf_of_port);
+    shape->levels = spec->levels > 0 ? spec->levels : shape->leaves <= shape->radix ? 2 : 3;
+    return shape->leaves <= shape->radix * (shape->levels == 2 ? 1 : shape->radix / 2);
+}
+
+/* Adds a row of switches and returns the first. */
+static int add_switches(PdTopology *topology, const PdFabricSpec *spec, const char *row, int count)
+{
+    int first = pd_topology_graph(topology)->vertices;
+    for (int i = 0; i < count; i++) {
+        int vertex = pd_topology_add(topology, PD_VERTEX_SWITCH, -1, "%s%d", row, i);
+        pd_topology_set_reduces(topology, vertex, spec->reduces);
+    }
+    return first;
+}
+
+/* The fewest upper switches that can take `uplinks` from each of `lower` switches evenly. */
+static int upper_switches(int lower, int uplinks, int ports)
+{
+    int count = 1;
+    while (uplinks % count != 0 || uplinks / count * lower > ports) {
+        count++;
+    }
+    return count;
+}
+
+static void join_two_levels(PdTopology *topology, const PdFabricSpec *spec, Shape shape, int leaf0)
+{
+    int spines = upper_switches(shape.leaves, shape.up, shape.radix);
+    int spine0 = add_switches(topology, spec, "spine", spines);
+    for (int leaf = 0; leaf < shape.leaves; leaf++) {
+        for (int port = 0; port < shape.up; port++) {
+            pd_topology_cable(topology, leaf0 + leaf, spine0 + port % spines, spec->link);
+        }
+    }
+}
+
+/* Pods of radix / 2 leaves. The i-th spines of all pods meet in the i-th plane of cores. */
+static void join_three_levels(PdTopology *topology, const PdFabricSpec *spec, Shape shape,
+                              int leaf0)
+{
+    int half = shape.radix / 2;
+    int pods = divide_up(shape.leaves, half);
+    int cores = upper_switches(pods, half, shape.radix);
+    int spine0 = add_switches(topology, spec, "spine", pods * shape.up);
+    int core0 = add_switches(topology, spec, "core", cores * shape.up);
+    for (int plane = 0; plane < shape.up; plane++) {
+        for (int leaf = 0; leaf < shape.leaves; leaf++) {
+            int spine = spine0 + leaf / half * shape.up + plane;
+            pd_topology_cable(topology, leaf0 + leaf, spine, spec->link);
+        }
+        for (int pod = 0; pod < pods; pod++) {
+            for (int port = 0; port < half; port++) {
+                pd_topology_cable(topology, spine0 + pod * shape.up + plane,
+                                  core0 + plane * cores + port % cores, spec->link);
+            }
+        }
+    }
+}
+
+static bool build_fat_tree(PdTopology *topology, PdFabricSpec spec, GArray *ports, GError **error)
+{
+    if (spec.rails) {
+        g_array_sort(ports, compare_rails);
+    }
+    g_autofree int *leaf_of_port = pd_new(int, ports->len);
+    Shape shape = {.radix = spec.radix > 0 ? spec.radix : USUAL_RADIX};
+    while (!fits(&spec, ports, &shape, leaf_of_port)) {
+        if (spec.radix > 0) {
+            return pd_refuse(error,
+                             "%u NICs need %d leaves, too many for %d levels of radix %d; raise "
+                             "'radix' or 'oversubscription', or leave 'radix' out",
+                             ports->len, shape.leaves, shape.levels, shape.radix);
+        }
+        shape.radix += 8;
+    }
+    int leaf0 = add_switches(topology, &spec, "leaf", shape.leaves);
+    PdLinkSpec fastest = {0};
+    for (int i = 0; i < pd_length(ports); i++) {
+        const PdPort *port = &g_array_index(ports, PdPort, i);
+        pd_topology_cable(topology, port->vertex, leaf0 + leaf_of_port[i], port->link);
+        fastest = port->link.bandwidth > fastest.bandwidth ? port->link : fastest;
+    }
+    spec.link = spec.link.bandwidth > 0 ? spec.link : fastest;
+    if (shape.leaves > 1) {
+        (shape.levels == 2 ? join_two_levels : join_three_levels)(topology, &spec, shape, leaf0);
+    }
+    return true;
+}
+
+bool pd_fabric_build(PdTopology *topology, const PdFabricSpec *spec, GArray *ports, GError **error)
+{
+    if (ports->len == 0) {
+        return true;
+    }
+    if (spec->kind == PD_FABRIC_FAT_TREE) {
+        return build_fat_tree(topology, *spec, ports, error);
+    }
+    if (spec->radix > 0 && pd_length(ports) > spec->radix) {
+        return pd_refuse(error, "%u NICs do not fit one switch of radix %d; use 'kind: fat-tree'",
+                         ports->len, spec->radix);
+    }
+    int only = add_switches(topology, spec, "switch", 1);
+    for (int i = 0; i < pd_length(ports); i++) {
+        const PdPort *port = &g_array_index(ports, PdPort, i);
+        pd_topology_cable(topology, port->vertex, only, port->link);
+    }
+    return true;
+}

@@ -1,0 +1,6 @@
+sim_sources += files(
+  'fabric.c',
+  'nodes.c',
+  'router.c',
+  'topology.c',
+)

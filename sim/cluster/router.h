@@ -1,0 +1,33 @@
+/* Finds routes. A route has the fewest hops; ties go to the one over fewer PCIe bridges, then to
+ * the wider, then to the quicker. Equal routes are spread by the graph's routing rule, and a
+ * channel picks among a GPU's NICs and among parallel cables. */
+#pragma once
+
+#include "base/arrays.h"
+
+#include <paddock/graph.h>
+
+typedef struct {
+    double latency_s;
+    int hops;
+    int link[];
+} PdRoute;
+
+typedef struct PdRouter PdRouter;
+
+/* The graph must outlive the router, and the router its routes. */
+PdRouter *pd_router_new(const PdGraph *graph);
+void pd_router_free(PdRouter *router);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PdRouter, pd_router_free)
+
+const PdGraph *pd_router_graph(const PdRouter *router);
+
+/* NULL if there is no route. */
+const PdRoute *pd_router_route(PdRouter *router, int from, int to, int channel);
+
+/* The same through the vertices `via`, each of which must be able to relay. */
+const PdRoute *pd_router_route_via(PdRouter *router, int from, int to, int channel, const int *via,
+                                   int via_count);
+
+/* Finds two GPUs with no route from the first to the second. False if all reach each other. */
+bool pd_router_find_unreachable(PdRouter *router, int *from, int *to);

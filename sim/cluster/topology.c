@@ -1,0 +1,135 @@
+#include "cluster/topology.h"
+
+#include "base/arrays.h"
+#include "base/suggest.h"
+
+struct PdTopology {
+    PdGraph graph;
+    int connections;
+    GHashTable *by_name; /* to the index plus one */
+    GPtrArray *name;
+    GArray *kind, *node, *port, *forwards, *reduces;
+    GArray *from, *to, *bandwidth, *latency_s;
+};
+
+PdTopology *pd_topology_new(PdRouting routing)
+{
+    PdTopology *topology = g_new(PdTopology, 1);
+    *topology = (PdTopology){
+        .graph = {.size = sizeof(PdGraph), .routing = routing},
+        .by_name = g_hash_table_new(g_str_hash, g_str_equal),
+        .name = g_ptr_array_new_null_terminated(1, g_free, TRUE),
+        .kind = pd_array_new(PdVertexKind),
+        .node = pd_array_new(int),
+        .port = pd_array_new(int),
+        .forwards = pd_array_new(bool),
+        .reduces = pd_array_new(bool),
+        .from = pd_array_new(int),
+        .to = pd_array_new(int),
+        .bandwidth = pd_array_new(double),
+        .latency_s = pd_array_new(double),
+    };
+    return topology;
+}
+
+void pd_topology_free(PdTopology *topology)
+{
+    if (topology == NULL) {
+        return;
+    }
+    GArray *arrays[] = {topology->kind,     topology->node,      topology->port,
+                        topology->forwards, topology->reduces,   topology->from,
+                        topology->to,       topology->bandwidth, topology->latency_s};
+    for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++) {
+        g_array_unref(arrays[i]);
+    }
+    g_hash_table_unref(topology->by_name);
+    g_ptr_array_unref(topology->name);
+    g_free(topology);
+}
+
+static const void *append(GArray *array, const void *value)
+{
+    return g_array_append_vals(array, value, 1)->data;
+}
+
+int pd_topology_add(PdTopology *topology, PdVertexKind kind, int node, const char *name_format, ...)
+{
+    PdGraph *graph = &topology->graph;
+    g_assert(kind != PD_VERTEX_GPU || graph->gpus == graph->vertices);
+    va_list arguments;
+    va_start(arguments, name_format);
+    char *name = g_strdup_vprintf(name_format, arguments);
+    va_end(arguments);
+
+    int vertex = graph->vertices++;
+    graph->gpus += kind == PD_VERTEX_GPU;
+    graph->nodes = MAX(graph->nodes, node + 1);
+    g_ptr_array_add(topology->name, name);
+    g_hash_table_insert(topology->by_name, name, GINT_TO_POINTER(vertex + 1));
+    graph->name = (const char *const *)topology->name->pdata;
+    graph->kind = append(topology->kind, &kind);
+    graph->node = append(topology->node, &node);
+    graph->port = append(topology->port, &vertex);
+    graph->forwards = append(topology->forwards, &(bool){true});
+    graph->reduces = append(topology->reduces, &(bool){false});
+    return vertex;
+}
+
+void pd_topology_set_forwards(PdTopology *topology, int vertex, bool forwards)
+{
+    g_array_index(topology->forwards, bool, vertex) = forwards;
+}
+
+void pd_topology_set_reduces(PdTopology *topology, int vertex, bool reduces)
+{
+    g_array_index(topology->reduces, bool, vertex) = reduces;
+}
+
+void pd_topology_set_port(PdTopology *topology, int vertex, int port)
+{
+    g_array_index(topology->port, int, vertex) = port;
+}
+
+void pd_topology_link(PdTopology *topology, int from, int to, PdLinkSpec link)
+{
+    PdGraph *graph = &topology->graph;
+    graph->links++;
+    graph->from = append(topology->from, &from);
+    graph->to = append(topology->to, &to);
+    graph->bandwidth = append(topology->bandwidth, &link.bandwidth);
+    graph->latency_s = append(topology->latency_s, &link.latency_s);
+    topology->connections++;
+}
+
+void pd_topology_cable(PdTopology *topology, int a, int b, PdLinkSpec link)
+{
+    pd_topology_link(topology, a, b, link);
+    pd_topology_link(topology, b, a, link);
+    topology->connections--;
+}
+
+const PdGraph *pd_topology_graph(const PdTopology *topology)
+{
+    return &topology->graph;
+}
+
+int pd_topology_connections(const PdTopology *topology)
+{
+    return topology->connections;
+}
+
+int pd_topology_find(const PdTopology *topology, const char *name)
+{
+    return GPOINTER_TO_INT(g_hash_table_lookup(topology->by_name, name)) - 1;
+}
+
+bool pd_topology_lookup(const PdTopology *topology, const char *name, int *vertex, GError **error)
+{
+    *vertex = pd_topology_find(topology, name);
+    if (*vertex >= 0) {
+        return true;
+    }
+    g_autofree char *advice = pd_suggest(name, (const char *const *)topology->name->pdata);
+    return pd_refuse(error, "the platform has nothing named '%s'; %s", name, advice);
+}

@@ -1,0 +1,46 @@
+/* Owns a PdGraph and builds it vertex by vertex. */
+#pragma once
+
+#include "base/error.h"
+
+#include <paddock/graph.h>
+
+enum {
+    PD_MAX_GPUS = 1 << 17,
+    PD_MAX_LINKS = 1 << 22
+};
+
+typedef struct {
+    double bandwidth; /* bytes a second, each way */
+    double latency_s;
+} PdLinkSpec;
+
+typedef struct PdTopology PdTopology;
+
+PdTopology *pd_topology_new(PdRouting routing);
+void pd_topology_free(PdTopology *topology);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PdTopology, pd_topology_free)
+
+/* Adds a vertex and returns its index. All GPUs come first, and names are distinct. The vertex
+ * forwards, does not reduce, and has its index as its port. */
+int pd_topology_add(PdTopology *topology, PdVertexKind kind, int node, const char *name_format, ...)
+    G_GNUC_PRINTF(4, 5);
+void pd_topology_set_forwards(PdTopology *topology, int vertex, bool forwards);
+void pd_topology_set_reduces(PdTopology *topology, int vertex, bool reduces);
+void pd_topology_set_port(PdTopology *topology, int vertex, int port);
+
+/* A one-way link, and a two-way cable. */
+void pd_topology_link(PdTopology *topology, int from, int to, PdLinkSpec link);
+void pd_topology_cable(PdTopology *topology, int a, int b, PdLinkSpec link);
+
+/* Follows the topology as it grows. */
+const PdGraph *pd_topology_graph(const PdTopology *topology);
+
+/* Cables and one-way links, each counted once. */
+int pd_topology_connections(const PdTopology *topology);
+
+/* The vertex of that name, or -1. */
+int pd_topology_find(const PdTopology *topology, const char *name);
+
+/* The same, but refuses an unknown name with a suggestion. */
+bool pd_topology_lookup(const PdTopology *topology, const char *name, int *vertex, GError **error);

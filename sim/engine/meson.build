@@ -1,0 +1,5 @@
+sim_sources += files(
+  'engine.c',
+  'timers.c',
+  'fluid.cpp',
+)

@@ -1,0 +1,3 @@
+sim_sources += files(
+  'noise.c',
+)

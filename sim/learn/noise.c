@@ -1,0 +1,124 @@
+/* The gradient-noise learner: the metric is a measured function of summed gain. */
+#include "learn/learner.h"
+
+#include "base/random.h"
+
+#include <math.h>
+
+/* Gains count as changed this many times over a whole training run. */
+enum {
+    GAIN_REVISIONS = 1000
+};
+
+typedef struct {
+    PdLearner learner;
+    const PdLearnerSpec *spec;
+    double progress, goal;
+    PdRandom random;
+} NoiseLearner;
+
+/* The statistics at a global batch, between those of the two nearest real runs. */
+static void statistics(const NoiseLearner *self, double global, double *sqr, double *var)
+{
+    const GArray *runs = self->spec->noise.runs;
+    const PdNoiseRun *low = &g_array_index(runs, PdNoiseRun, 0);
+    const PdNoiseRun *last = low + runs->len - 1;
+    while (low < last && low[1].batch <= global) {
+        low++;
+    }
+    *sqr = pd_curve_at(low->sqr, self->progress);
+    *var = pd_curve_at(low->var, self->progress);
+    if (low < last && global > low->batch) {
+        double weight = (global - low->batch) / (low[1].batch - low->batch);
+        *sqr += weight * (pd_curve_at(low[1].sqr, self->progress) - *sqr);
+        *var += weight * (pd_curve_at(low[1].var, self->progress) - *var);
+    }
+}
+
+static double true_gain(const PdLearner *learner, int global)
+{
+    const NoiseLearner *self = (const NoiseLearner *)learner;
+    double sqr = 0;
+    double var = 0;
+    statistics(self, global, &sqr, &var);
+    return pd_gain(sqr, var, (double)global / self->spec->base_batch);
+}
+
+/* Draws the squared norms that a runtime would see, and estimates from them as it would. */
+static void estimate(NoiseLearner *self, const PdGradient *gradients, int count, double global,
+                     double sqr, double sample_var)
+{
+    double deviation = self->spec->noise.estimate_noise;
+    double whole = (sqr + sample_var / global) * pd_random_factor(&self->random, deviation);
+    double local_error = pd_random_factor(&self->random, deviation / sqrt(MAX(count, 2)));
+    double sqr_sum = 0;
+    double var_sum = 0;
+    for (int i = 0; i < count; i++) {
+        /* A lone worker compares the halves of its batch. */
+        double batch = count > 1 ? gradients[i].samples : global / 2;
+        double local = (sqr + sample_var / batch) * local_error;
+        sqr_sum += (global * whole - batch * local) / (global - batch);
+        var_sum += batch * global * (local - whole) / (global - batch);
+    }
+    self->learner.grad_sqr = sqr_sum / count;
+    self->learner.grad_var = var_sum / count / self->spec->base_batch;
+}
+
+static void apply(PdLearner *learner, const PdGradient *gradients, int count)
+{
+    NoiseLearner *self = (NoiseLearner *)learner;
+    const PdLearnerSpec *spec = self->spec;
+    double global = 0;
+    for (int i = 0; i < count; i++) {
+        global += gradients[i].samples;
+    }
+    double sqr = 0;
+    double var = 0;
+    statistics(self, global, &sqr, &var);
+    estimate(self, gradients, count, global, sqr, var * spec->base_batch);
+    learner->gain = pd_gain(sqr, var, global / spec->base_batch);
+    learner->noise_scale = sqr > 0 ? spec->base_batch * var / sqr : NAN;
+
+    double end = pd_curve_last(spec->noise.metric).x;
+    double before = self->progress;
+    self->progress += learner->gain;
+    /* A step must not jump over a target that the curve only touches. */
+    bool crosses = before < self->goal && self->goal <= self->progress;
+    learner->metric = pd_curve_at(spec->noise.metric, crosses ? self->goal : self->progress);
+    learner->fraction = self->progress / self->goal;
+    learner->gain_revision = (int64_t)(fmin(self->progress / end, 1) * GAIN_REVISIONS);
+    learner->exhausted = self->progress >= end;
+}
+
+/* The progress at which the metric first meets the target, or the curve's end. */
+static double first_crossing(const PdLearnerSpec *spec, double target)
+{
+    const PdCurve *curve = spec->noise.metric;
+    for (guint i = 1; i < curve->len; i++) {
+        PdPoint left = pd_curve_point(curve, i - 1);
+        PdPoint right = pd_curve_point(curve, i);
+        if (pd_meets_target(spec, right.y, target) && !pd_meets_target(spec, left.y, target)) {
+            double share = (target - left.y) / (right.y - left.y) + 1e-9;
+            return fmin(right.x, left.x + share * (right.x - left.x));
+        }
+    }
+    return pd_curve_last(curve).x;
+}
+
+static void free_learner(PdLearner *learner)
+{
+    g_free(learner);
+}
+
+PdLearner *pd_noise_learner_new(const PdLearnerSpec *spec, double target, uint32_t seed, int job)
+{
+    static const PdLearnerClass class = {.apply = apply, .gain = true_gain, .free = free_learner};
+    NoiseLearner *self = g_new(NoiseLearner, 1);
+    *self = (NoiseLearner){
+        .learner = {.class = &class, .metric = pd_curve_at(spec->noise.metric, 0), .loss = NAN},
+        .spec = spec,
+        .goal = first_crossing(spec, target),
+        .random = {seed, PD_DRAW_GRADIENT_NOISE, (uint64_t)job, 0},
+    };
+    return &self->learner;
+}

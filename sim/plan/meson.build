@@ -1,0 +1,10 @@
+sim_sources += files(
+  'bound.c',
+  'check.c',
+  'maxflow.c',
+  'pattern.c',
+  'plan.c',
+  'playback.c',
+  'schedule.c',
+  'structure.c',
+)

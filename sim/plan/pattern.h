@@ -1,0 +1,17 @@
+/* The sends that each pattern stands for. */
+#pragma once
+
+#include <paddock/plan.h>
+#include <stdint.h>
+
+bool pd_pattern_is_tree(const PdPattern *pattern);
+bool pd_pattern_is_ring(const PdPattern *pattern);
+PdSendOp pd_pattern_op(const PdPattern *pattern);
+
+/* What is malformed in a pattern over `ranks` GPUs, or NULL. The rest needs a sound pattern. */
+const char *pd_pattern_defect(const PdPattern *pattern, int ranks);
+
+int pd_pattern_rounds(const PdPattern *pattern);
+int64_t pd_pattern_send_count(const PdPattern *pattern);
+void pd_pattern_each_send(const PdPattern *pattern, int first_round, PdSendVisitor visit,
+                          void *data);

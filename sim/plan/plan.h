@@ -1,0 +1,44 @@
+/* A collective's plan in memory: phases of patterns, then explicit sends. */
+#pragma once
+
+#include "base/error.h"
+
+#include <paddock/plan.h>
+#include <stdint.h>
+
+enum {
+    PD_MAX_CHUNKS = 1 << 24,
+    PD_MAX_ROUNDS = 1 << 24,
+    PD_MAX_SENDS = 1 << 24, /* that are ever written out one by one */
+};
+
+typedef struct {
+    PdPattern pattern; /* owns its arrays */
+    int phase, first_round;
+} PdPlacedPattern;
+
+struct PdPlan {
+    PdCollective collective;
+    int ranks, chunks;
+    int rounds;
+    int phase, phase_round; /* of the patterns being added */
+    GArray *patterns;       /* of PdPlacedPattern */
+    GArray *sends;          /* of PdSend; each owns its `via` */
+    char *defect;           /* the first malformed part, which was left out; NULL if none */
+};
+
+PdPlan *pd_plan_new(PdCollective collective, int ranks, int chunks);
+void pd_plan_free(PdPlan *plan);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PdPlan, pd_plan_free)
+
+void pd_plan_add_pattern(PdPlan *plan, const PdPattern *pattern);
+void pd_plan_next_phase(PdPlan *plan);
+void pd_plan_add_send(PdPlan *plan, const PdSend *send);
+
+int64_t pd_plan_send_count(const PdPlan *plan);
+
+/* Visits each pattern's sends in turn, then the explicit ones in the order that they were added. */
+void pd_plan_each_send(const PdPlan *plan, PdSendVisitor visit, void *data);
+
+/* All of those as an array of PdSend, which borrows each `via` from the plan. */
+GArray *pd_plan_expand(const PdPlan *plan, GError **error);

@@ -1,0 +1,25 @@
+/* A plan laid on a platform: routed transfers, and which of them wait for which. */
+#pragma once
+
+#include "cluster/router.h"
+#include "plan/plan.h"
+
+typedef struct {
+    const PdRoute *route; /* NULL for a point where others only meet */
+    double share;         /* of the buffer */
+    double latency_s;
+    int reducer; /* the GPU that adds what arrives, or -1 */
+    int inputs;  /* how many tasks it waits for */
+} PdTask;
+
+typedef struct {
+    GArray *tasks;        /* of PdTask */
+    PdBuckets dependants; /* by task */
+} PdSchedule;
+
+/* `gpu` gives each rank's vertex, and the plan must be correct. Unless `exact`, the rings of a
+ * large plan become one long transfer an edge. The router must outlive the schedule. */
+PdSchedule *pd_schedule_new(const PdPlan *plan, PdRouter *router, const int *gpu, bool exact,
+                            GError **error);
+void pd_schedule_free(PdSchedule *schedule);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PdSchedule, pd_schedule_free)

@@ -1,0 +1,34 @@
+/* Things that happen to the cluster during a run. */
+#pragma once
+
+#include <glib.h>
+
+typedef enum {
+    PD_SLOW_GPU,
+    PD_SLOW_LINK
+} PdDisturbanceKind;
+
+/* Slowdowns by step and rank. Both wrap around. */
+typedef struct {
+    int steps, ranks;
+    double *slowdown; /* a row for each step; NULL if there is no trace */
+} PdStragglerTrace;
+
+typedef struct {
+    PdDisturbanceKind kind;
+    /* The GPUs or links that it hits. In random episodes, each hits one group of `group_size`. */
+    GArray *targets;
+    int group_size;
+    double factor;
+    double at_s, for_s;
+    double every_s; /* the mean time between random episodes; 0 for one episode */
+
+    PdStragglerTrace trace; /* target group g follows the trace's rank `first_rank + g` */
+    int first_rank;
+    double period_s; /* how long each of its rows lasts; 0 for one iteration */
+} PdDisturbance;
+
+static inline double pd_trace_slowdown(const PdStragglerTrace *trace, gint64 step, int rank)
+{
+    return trace->slowdown[step % trace->steps * trace->ranks + rank % trace->ranks];
+}

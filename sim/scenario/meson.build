@@ -1,0 +1,5 @@
+sim_sources += files(
+  'platform.c',
+  'scenario.c',
+  'workload.c',
+)

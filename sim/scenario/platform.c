@@ -1,0 +1,12 @@
+#include "scenario/platform.h"
+
+void pd_platform_free(PdPlatform *platform)
+{
+    if (platform == NULL) {
+        return;
+    }
+    pd_topology_free(platform->topology);
+    g_free(platform->gpu_type);
+    g_free(platform->gpu_place);
+    g_free(platform);
+}

@@ -1,0 +1,28 @@
+/* A cluster: its graph, and what the graph does not say. */
+#pragma once
+
+#include "cluster/topology.h"
+
+/* What running a controller costs, in simulated time. */
+typedef struct {
+    double decide_s;      /* each step, for a policy that observes steps */
+    double per_worker_s;  /* the same, for each worker that reports */
+    double reconfigure_s; /* each time that a decision changes something */
+} PdControlCosts;
+
+/* Names in the scenario's types are interned strings. */
+typedef struct {
+    const char *name;
+    PdTopology *topology;
+    const char **gpu_type; /* of each GPU, in lower case */
+    PdPlace *gpu_place;    /* where that type was named */
+    PdControlCosts control;
+} PdPlatform;
+
+void pd_platform_free(PdPlatform *platform);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PdPlatform, pd_platform_free)
+
+static inline const PdGraph *pd_platform_graph(const PdPlatform *platform)
+{
+    return pd_topology_graph(platform->topology);
+}

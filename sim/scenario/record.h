@@ -1,0 +1,70 @@
+/* What a run reports: records while it goes, and results at its end. */
+#pragma once
+
+#include "scenario/workload.h"
+
+typedef struct {
+    int job;
+    int64_t step; /* counted from 1 */
+    double start_s, end_s;
+    int global;
+    double samples, epoch;
+    double metric, loss, gain, noise_scale; /* NAN where the learner has none */
+    double control_s;
+} PdStepRecord;
+
+/* One iteration of one worker. It computes from `start_s`, pushes, waits, and then communicates;
+ * `comm_s` includes `push_s`, which is 0 under an allreduce. */
+typedef struct {
+    int job;
+    int64_t step;
+    int worker, gpu;
+    int batch;
+    double start_s, compute_s, push_s, wait_s, comm_s;
+    int staleness;
+} PdWorkerRecord;
+
+typedef struct {
+    int job; /* -1 for the cluster's own events */
+    int64_t step;
+    double time_s;
+    const char *source, *kind;
+    int worker; /* its id, or the GPU in the cluster's events; -1 for none */
+    double value;
+    const char *subject; /* what it happened to, by name; may be NULL */
+} PdEventRecord;
+
+typedef struct {
+    int job;
+    int64_t step;
+    int bucket;
+    double bytes, start_s, end_s;
+} PdCollectiveRecord;
+
+/* Takes records as they are made. Any function may be NULL. */
+typedef struct {
+    void (*step)(void *data, const PdStepRecord *record);
+    void (*worker)(void *data, const PdWorkerRecord *record);
+    void (*event)(void *data, const PdEventRecord *record);
+    void (*collective)(void *data, const PdCollectiveRecord *record);
+    void *data;
+} PdSink;
+
+/* The three times add up to the job's. */
+typedef struct {
+    int gpu;
+    int batch;
+    double compute_s, comm_s, wait_s;
+} PdWorkerResult;
+
+typedef struct {
+    double time_s;
+    int64_t steps, rebalances;
+    double samples, epochs;
+    double metric, target; /* NAN if there is none */
+    bool reached;
+    const char *ended_by;
+    double control_s; /* the part of every worker's waiting that policies cost */
+    int worker_count;
+    PdWorkerResult *workers;
+} PdJobResult;

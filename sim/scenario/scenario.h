@@ -1,0 +1,64 @@
+/* Everything that a run needs, loaded and checked. */
+#pragma once
+
+#include "scenario/disturbance.h"
+#include "scenario/platform.h"
+#include "scenario/workload.h"
+
+/* A policy with its options. */
+typedef struct {
+    const PdPolicy *policy;
+    void *initial_state;
+    PdPlace place;
+} PdPolicyChoice;
+
+/* A job ends at the first limit that it meets. Those not set are 0, or NAN for the metric. */
+typedef struct {
+    int steps;
+    double metric, epochs, time_s;
+} PdStop;
+
+/* How measurements reach policies. */
+typedef struct {
+    double noise;
+    int delay_steps;
+    double delay_s;
+} PdObserveSpec;
+
+typedef struct {
+    const char *name;
+    GArray *gpus; /* of int, by rank */
+    PdWorkload *workload;
+    int global;
+    PdPolicyChoice batch, sync, allreduce;
+    PdObserveSpec observe;
+    double jitter;
+    PdStop stop;
+} PdJobSpec;
+
+typedef enum {
+    PD_DETAIL_STEPS,
+    PD_DETAIL_WORKERS,
+    PD_DETAIL_ALL
+} PdDetail;
+
+typedef struct {
+    const char *name;
+    PdPlatform *platform;
+    GArray *jobs;         /* of PdJobSpec */
+    bool lists_jobs;      /* they were given under `jobs` */
+    GArray *disturbances; /* of PdDisturbance */
+    int seed;
+    bool exact;
+    PdDetail detail;
+    int trace_every;     /* steps between those that are traced; 0 thins them as the run grows */
+    GPtrArray *warnings; /* of strings */
+} PdScenario;
+
+PdScenario *pd_scenario_new(void);
+void pd_scenario_free(PdScenario *scenario);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PdScenario, pd_scenario_free)
+
+/* The range of global batches that a job with `workers` may use. */
+int pd_job_min_global(const PdJobSpec *job, int workers);
+int pd_job_max_global(const PdJobSpec *job);

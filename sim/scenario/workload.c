@@ -1,0 +1,73 @@
+#include "scenario/workload.h"
+
+#include "base/arrays.h"
+
+#include <math.h>
+#include <string.h>
+
+PdPassCurve pd_pass_curve_new(const PdCurve *times, int max_batch)
+{
+    PdKnot *knot = pd_new(PdKnot, times->len + 1);
+    int knots = 0;
+    for (guint i = 0; i < times->len && pd_curve_point(times, i).x < max_batch; i++) {
+        knot[knots++] = (PdKnot){pd_curve_point(times, i).x, pd_curve_point(times, i).y};
+    }
+    double time_s = pd_curve_at(times, max_batch);
+    PdPoint last = pd_curve_last(times);
+    if (max_batch > last.x) {
+        PdPoint before = times->len > 1 ? pd_curve_point(times, times->len - 2) : (PdPoint){0, 0};
+        time_s += fmax(0, (last.y - before.y) / (last.x - before.x)) * (max_batch - last.x);
+    }
+    knot[knots++] = (PdKnot){max_batch, time_s};
+    return (PdPassCurve){knot, knots, max_batch, 1};
+}
+
+static void clear_model(void *model)
+{
+    g_free((void *)((PdComputeModel *)model)->curve.knot);
+}
+
+static void clear_run(void *data)
+{
+    PdNoiseRun *run = data;
+    g_array_unref(run->sqr);
+    g_array_unref(run->var);
+}
+
+PdWorkload *pd_workload_new(void)
+{
+    PdWorkload *workload = g_new(PdWorkload, 1);
+    *workload = (PdWorkload){
+        .buckets = pd_array_new(PdBucket),
+        .compute = pd_array_new(PdComputeModel),
+        .learner = {.target = NAN,
+                    .max_batch = PD_MAX_BATCH,
+                    .noise = {.metric = pd_curve_new(), .runs = pd_array_new(PdNoiseRun)}},
+    };
+    g_array_set_clear_func(workload->compute, clear_model);
+    g_array_set_clear_func(workload->learner.noise.runs, clear_run);
+    return workload;
+}
+
+void pd_workload_free(PdWorkload *workload)
+{
+    if (workload == NULL) {
+        return;
+    }
+    g_array_unref(workload->buckets);
+    g_array_unref(workload->compute);
+    g_array_unref(workload->learner.noise.metric);
+    g_array_unref(workload->learner.noise.runs);
+    g_free(workload);
+}
+
+const PdComputeModel *pd_workload_compute(const PdWorkload *workload, const char *gpu_type)
+{
+    for (guint i = 0; i < workload->compute->len; i++) {
+        const PdComputeModel *model = &g_array_index(workload->compute, PdComputeModel, i);
+        if (strcmp(model->gpu_type, gpu_type) == 0) {
+            return model;
+        }
+    }
+    return NULL;
+}

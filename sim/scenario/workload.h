@@ -1,0 +1,76 @@
+/* A model to train: its gradient, its compute times and how it learns. */
+#pragma once
+
+#include "base/curve.h"
+
+#include <paddock/batch.h>
+
+enum {
+    PD_MAX_BATCH = 1 << 30
+};
+
+typedef enum {
+    PD_TIMES_GIVEN,
+    PD_TIMES_MEASURED,
+    PD_TIMES_ESTIMATED
+} PdTimesOrigin;
+
+/* The times of one GPU type. */
+typedef struct {
+    const char *gpu_type;
+    PdPassCurve curve; /* owns its knots */
+    PdTimesOrigin origin;
+} PdComputeModel;
+
+/* Makes a curve from pass times, cut or continued along its last slope to end at `max_batch`. */
+PdPassCurve pd_pass_curve_new(const PdCurve *times, int max_batch);
+
+typedef struct {
+    double bytes;
+    double ready; /* the share of the backward pass that is done when it is full */
+} PdBucket;
+
+/* Gradient statistics against progress, from a real run at one global batch. */
+typedef struct {
+    int batch;
+    PdCurve *sqr, *var; /* the squared norm, and the variance at the base batch */
+} PdNoiseRun;
+
+/* Progress is summed gain: steps at the base batch. */
+typedef struct {
+    PdCurve *metric;
+    GArray *runs; /* of PdNoiseRun, rising in batch */
+    double estimate_noise;
+} PdNoiseSpec;
+
+typedef enum {
+    PD_LEARNER_NONE,
+    PD_LEARNER_NOISE
+} PdLearnerKind;
+
+typedef struct {
+    PdLearnerKind kind;
+    const char *metric_name;
+    bool lower_is_better;
+    double target; /* NAN if there is none */
+    int base_batch, max_batch;
+    PdNoiseSpec noise;
+} PdLearnerSpec;
+
+typedef struct {
+    const char *name;
+    double gradient_bytes;
+    GArray *buckets; /* of PdBucket, in the order that they fill */
+    double backward; /* its share of a pass */
+    GArray *compute; /* of PdComputeModel */
+    double samples;  /* in an epoch; 0 if unknown */
+    int batch;       /* the usual global batch; 0 if unknown */
+    PdLearnerSpec learner;
+} PdWorkload;
+
+PdWorkload *pd_workload_new(void);
+void pd_workload_free(PdWorkload *workload);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PdWorkload, pd_workload_free)
+
+/* NULL if the workload has no times for the type. */
+const PdComputeModel *pd_workload_compute(const PdWorkload *workload, const char *gpu_type);

@@ -1,0 +1,192 @@
+#include "train/collective.h"
+
+#include "plan/playback.h"
+#include "train/disturber.h"
+#include "train/job.h"
+
+#include <math.h>
+
+/* The plan for one size. */
+typedef struct {
+    double bytes;
+    PdSchedule *schedule;
+    GHashTable *durations; /* by link state */
+} Sized;
+
+enum {
+    MOST_DURATIONS = 4096
+};
+
+struct PdCollectives {
+    PdJob *job;
+    PdInstance *policy;
+    PdGraph measured; /* the platform, with its links as the policy last saw them */
+    uint64_t measured_state;
+    PdGroup group;
+    GHashTable *plans; /* of Sized, by bytes */
+    PdPlayback *playback;
+    PdTimer timer;
+    PdCallback done;
+    void *data;
+};
+
+static void free_sized(void *data)
+{
+    Sized *sized = data;
+    pd_schedule_free(sized->schedule);
+    g_hash_table_unref(sized->durations);
+    g_free(sized);
+}
+
+static void on_done(void *data)
+{
+    PdCollectives *self = data;
+    g_clear_pointer(&self->playback, pd_playback_free);
+    self->done(self->data);
+}
+
+PdCollectives *pd_collectives_new(PdJob *job, PdCallback done, void *data)
+{
+    const PdWorld *world = job->world;
+    int *gpu = pd_new(int, job->members);
+    for (int rank = 0; rank < job->members; rank++) {
+        gpu[rank] = job->member[rank]->gpu;
+    }
+    PdCollectives *self = g_new(PdCollectives, 1);
+    *self = (PdCollectives){
+        .job = job,
+        .policy = pd_job_start_policy(job, &job->spec->allreduce),
+        .measured = *world->graph,
+        .group = {&self->measured, job->members, gpu},
+        .plans = g_hash_table_new_full(g_double_hash, g_double_equal, NULL, free_sized),
+        .timer = {.fire = on_done, .data = self},
+        .done = done,
+        .data = data,
+    };
+    self->measured.bandwidth = pd_copy(world->graph->bandwidth, world->graph->links);
+    return self;
+}
+
+void pd_collectives_free(PdCollectives *collectives)
+{
+    pd_playback_free(collectives->playback);
+    pd_engine_cancel_timer(collectives->job->world->engine, &collectives->timer);
+    g_hash_table_unref(collectives->plans);
+    pd_instance_free(collectives->policy);
+    g_free((void *)collectives->measured.bandwidth);
+    g_free((void *)collectives->group.gpu);
+    g_free(collectives);
+}
+
+static Sized *plan_for(PdCollectives *self, double bytes)
+{
+    Sized *sized = g_hash_table_lookup(self->plans, &bytes);
+    if (sized != NULL) {
+        return sized;
+    }
+    PdWorld *world = self->job->world;
+    g_autoptr(PdPlan) plan = pd_instance_plan(self->policy, &self->group, bytes,
+                                              self->job->step + 1, pd_world_error(world));
+    PdSchedule *schedule = plan == NULL
+                               ? NULL
+                               : pd_schedule_new(plan, world->router, self->group.gpu,
+                                                 world->scenario->exact, pd_world_error(world));
+    if (schedule == NULL) {
+        return NULL;
+    }
+    sized = g_new(Sized, 1);
+    *sized = (Sized){bytes, schedule,
+                     g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, g_free)};
+    g_hash_table_insert(self->plans, &sized->bytes, sized);
+    return sized;
+}
+
+static PdPlaybackSetup setup_for(PdCollectives *self, double bytes)
+{
+    return (PdPlaybackSetup){.bytes = bytes, .done = on_done, .data = self};
+}
+
+static double duration_of(PdCollectives *self, Sized *sized)
+{
+    const PdWorld *world = self->job->world;
+    uint64_t state = pd_engine_link_state(world->engine);
+    const double *known = g_hash_table_lookup(sized->durations, &state);
+    if (known != NULL) {
+        return *known;
+    }
+    PdGraph now = *world->graph;
+    now.bandwidth = pd_engine_bandwidths(world->engine);
+    PdPlaybackSetup setup = setup_for(self, sized->bytes);
+    double duration_s = pd_schedule_time(sized->schedule, &now, world->scenario->exact, &setup);
+    if (g_hash_table_size(sized->durations) == MOST_DURATIONS) {
+        g_hash_table_remove_all(sized->durations);
+    }
+    g_hash_table_insert(sized->durations, pd_copy(&state, 1), pd_copy(&duration_s, 1));
+    return duration_s;
+}
+
+double pd_collectives_duration(PdCollectives *collectives, double bytes)
+{
+    Sized *sized = plan_for(collectives, bytes);
+    return sized != NULL ? duration_of(collectives, sized) : INFINITY;
+}
+
+void pd_collectives_start(PdCollectives *collectives, double bytes)
+{
+    PdWorld *world = collectives->job->world;
+    Sized *sized = plan_for(collectives, bytes);
+    if (sized == NULL) {
+        return;
+    }
+    if (!world->scenario->exact && world->unfinished == 1) {
+        double end_s = pd_now(world) + duration_of(collectives, sized);
+        if (end_s < pd_disturber_steady_until(world->disturber)) {
+            pd_engine_set_timer(world->engine, &collectives->timer, end_s);
+            return;
+        }
+    }
+    PdPlaybackSetup setup = setup_for(collectives, bytes);
+    collectives->playback = pd_playback_start(world->engine, sized->schedule, &setup);
+}
+
+/* A runtime times its own transfers, so it sees each link's bandwidth, blurred like the rest. */
+static double *measure_links(const PdCollectives *self)
+{
+    const PdJob *job = self->job;
+    const PdWorld *world = job->world;
+    double *measured = pd_copy(pd_engine_bandwidths(world->engine), world->graph->links);
+    PdRandom random = {(uint32_t)world->scenario->seed, PD_DRAW_LINK_OBSERVATION,
+                       (uint64_t)job->step, 0};
+    for (int link = 0; link < world->graph->links; link++) {
+        if (measured[link] != world->graph->bandwidth[link]) {
+            random.index = (uint64_t)link;
+            measured[link] *= pd_random_factor(&random, job->spec->observe.noise);
+        }
+    }
+    return measured;
+}
+
+double pd_collectives_control(PdCollectives *collectives)
+{
+    PdWorld *world = collectives->job->world;
+    PdInstance *policy = collectives->policy;
+    uint64_t state = pd_engine_link_state(world->engine);
+    double cost_s = 0;
+    if (policy->hooks.allreduce.replan != NULL && state != collectives->measured_state &&
+        collectives->job->step > 0 && collectives->group.ranks > 1) {
+        collectives->measured_state = state;
+        g_autofree double *measured = measure_links(collectives);
+        PdAllreduceView view = {&policy->host, &collectives->group,
+                                collectives->job->spec->workload->gradient_bytes};
+        bool replans = policy->hooks.allreduce.replan(pd_instance_enter(policy), &view, measured);
+        if (pd_instance_leave(policy, pd_world_error(world)) && replans) {
+            g_free((void *)collectives->measured.bandwidth);
+            collectives->measured.bandwidth = g_steal_pointer(&measured);
+            g_hash_table_remove_all(collectives->plans);
+            cost_s = world->scenario->platform->control.reconfigure_s;
+        }
+    }
+    cost_s += policy->charged_s;
+    policy->charged_s = 0;
+    return cost_s;
+}

@@ -1,0 +1,232 @@
+#include "train/disturber.h"
+
+#include "base/random.h"
+#include "train/worker.h"
+
+#include <math.h>
+
+/* A disturbance, and when it next starts episodes. */
+typedef struct {
+    PdDisturber *disturber;
+    const PdDisturbance *spec;
+    PdTimer timer;
+    PdRandom random;
+    int64_t row;      /* of a timed trace */
+    int *rank_of_gpu; /* in a trace that goes by iteration; -1 where it does not apply */
+} Source;
+
+/* One slowdown of some targets, while it lasts. */
+typedef struct {
+    Source *source;
+    const int *targets;
+    int count;
+    double factor;
+    PdTimer end;
+    GList place;
+} Episode;
+
+struct PdDisturber {
+    PdWorld *world;
+    int count;
+    Source *sources;
+    GQueue episodes;
+    GSList **on_gpu, **on_link; /* the episodes that hit each */
+};
+
+static double product(const GSList *episodes)
+{
+    double factor = 1;
+    for (; episodes != NULL; episodes = episodes->next) {
+        factor *= ((const Episode *)episodes->data)->factor;
+    }
+    return factor;
+}
+
+static void record(const Episode *episode, bool starts)
+{
+    const PdWorld *world = episode->source->disturber->world;
+    const PdGraph *graph = world->graph;
+    if (world->sink->event == NULL) {
+        return;
+    }
+    bool on_gpus = episode->source->spec->kind == PD_SLOW_GPU;
+    for (int i = 0; i < episode->count; i++) {
+        int target = episode->targets[i];
+        g_autofree char *subject = on_gpus
+                                       ? g_strdup(graph->name[target])
+                                       : g_strdup_printf("%s>%s", graph->name[graph->from[target]],
+                                                         graph->name[graph->to[target]]);
+        static const char *const kinds[2][2] = {{"link-back", "slow-link"},
+                                                {"gpu-back", "slow-gpu"}};
+        PdEventRecord event = {.job = -1,
+                               .time_s = pd_now(world),
+                               .source = "cluster",
+                               .kind = kinds[on_gpus][starts],
+                               .worker = on_gpus ? target : -1,
+                               .value = episode->factor,
+                               .subject = subject};
+        world->sink->event(world->sink->data, &event);
+    }
+}
+
+static void take_effect(Episode *episode, bool starts)
+{
+    PdDisturber *disturber = episode->source->disturber;
+    PdWorld *world = disturber->world;
+    bool on_gpus = episode->source->spec->kind == PD_SLOW_GPU;
+    for (int i = 0; i < episode->count; i++) {
+        int target = episode->targets[i];
+        GSList **active = (on_gpus ? disturber->on_gpu : disturber->on_link) + target;
+        *active = starts ? g_slist_prepend(*active, episode) : g_slist_remove(*active, episode);
+        if (!on_gpus) {
+            pd_engine_set_bandwidth(world->engine, target,
+                                    world->graph->bandwidth[target] / product(*active));
+        } else if (world->worker_on[target] != NULL) {
+            pd_worker_set_slowdown(world->worker_on[target], product(*active));
+        }
+    }
+    if (episode->source->spec->trace.slowdown == NULL) {
+        record(episode, starts);
+    }
+}
+
+static void end_episode(void *data)
+{
+    Episode *episode = data;
+    take_effect(episode, false);
+    g_queue_unlink(&episode->source->disturber->episodes, &episode->place);
+    g_free(episode);
+}
+
+static void start_episode(Source *source, int first, int count, double factor, double for_s)
+{
+    PdWorld *world = source->disturber->world;
+    Episode *episode = g_new(Episode, 1);
+    /* Only an end that frees something stuck can keep a stalled run alive. */
+    *episode = (Episode){source,
+                         &g_array_index(source->spec->targets, int, first),
+                         count,
+                         factor,
+                         {.fire = end_episode, .data = episode, .background = isfinite(factor)},
+                         {.data = episode}};
+    g_queue_push_tail_link(&source->disturber->episodes, &episode->place);
+    pd_engine_set_timer(world->engine, &episode->end, pd_now(world) + for_s);
+    take_effect(episode, true);
+}
+
+static void on_source_timer(void *data)
+{
+    Source *source = data;
+    const PdDisturbance *spec = source->spec;
+    PdWorld *world = source->disturber->world;
+    int size = spec->group_size;
+    int groups = pd_length(spec->targets) / size;
+    double next_s = INFINITY;
+    if (spec->trace.slowdown != NULL) {
+        for (int group = 0; group < groups; group++) {
+            double factor = pd_trace_slowdown(&spec->trace, source->row, spec->first_rank + group);
+            start_episode(source, group * size, size, factor, spec->period_s);
+        }
+        source->row++;
+        next_s = pd_now(world) + spec->period_s;
+    } else if (spec->every_s > 0) {
+        int group = pd_random_below(&source->random, groups);
+        start_episode(source, group * size, size, spec->factor, spec->for_s);
+        next_s = pd_now(world) + pd_random_exponential(&source->random, spec->every_s);
+    } else {
+        start_episode(source, 0, groups * size, spec->factor, spec->for_s);
+    }
+    pd_engine_set_timer(world->engine, &source->timer, next_s);
+}
+
+static void start_source(PdDisturber *disturber, int index)
+{
+    PdWorld *world = disturber->world;
+    const PdDisturbance *spec = &g_array_index(world->scenario->disturbances, PdDisturbance, index);
+    Source *source = &disturber->sources[index];
+    *source = (Source){
+        .disturber = disturber,
+        .spec = spec,
+        .timer = {.fire = on_source_timer, .data = source, .background = true},
+        .random = {(uint32_t)world->scenario->seed, PD_DRAW_DISTURBANCE, (uint64_t)index, 0},
+    };
+    if (spec->trace.slowdown != NULL && spec->period_s == 0) {
+        source->rank_of_gpu = pd_ints_filled(world->graph->gpus, -1);
+        for (int i = 0; i < pd_length(spec->targets); i++) {
+            source->rank_of_gpu[g_array_index(spec->targets, int, i)] = spec->first_rank + i;
+        }
+        return;
+    }
+    double wait_s = spec->every_s > 0 ? pd_random_exponential(&source->random, spec->every_s) : 0;
+    pd_engine_set_timer(world->engine, &source->timer, spec->at_s + wait_s);
+}
+
+PdDisturber *pd_disturber_new(PdWorld *world)
+{
+    int count = pd_length(world->scenario->disturbances);
+    PdDisturber *disturber = g_new(PdDisturber, 1);
+    *disturber = (PdDisturber){.world = world,
+                               .count = count,
+                               .sources = pd_new(Source, count),
+                               .on_gpu = pd_new(GSList *, world->graph->gpus),
+                               .on_link = pd_new(GSList *, world->graph->links)};
+    for (int i = 0; i < count; i++) {
+        start_source(disturber, i);
+    }
+    return disturber;
+}
+
+void pd_disturber_free(PdDisturber *disturber)
+{
+    for (GList *place; (place = g_queue_pop_head_link(&disturber->episodes)) != NULL;) {
+        Episode *episode = place->data;
+        GSList **active =
+            episode->source->spec->kind == PD_SLOW_GPU ? disturber->on_gpu : disturber->on_link;
+        for (int i = 0; i < episode->count; i++) {
+            g_clear_slist(&active[episode->targets[i]], NULL);
+        }
+        g_free(episode);
+    }
+    for (int i = 0; i < disturber->count; i++) {
+        g_free(disturber->sources[i].rank_of_gpu);
+    }
+    g_free(disturber->sources);
+    g_free(disturber->on_gpu);
+    g_free(disturber->on_link);
+    g_free(disturber);
+}
+
+double pd_disturber_slowdown(const PdDisturber *disturber, int gpu)
+{
+    return product(disturber->on_gpu[gpu]);
+}
+
+double pd_disturber_traced(const PdDisturber *disturber, int gpu, int64_t iteration)
+{
+    double factor = 1;
+    for (int i = 0; i < disturber->count; i++) {
+        const Source *source = &disturber->sources[i];
+        if (source->rank_of_gpu != NULL && source->rank_of_gpu[gpu] >= 0) {
+            factor *= pd_trace_slowdown(&source->spec->trace, iteration, source->rank_of_gpu[gpu]);
+        }
+    }
+    return factor;
+}
+
+static double due_s(const PdTimer *timer, const Source *source)
+{
+    return timer->slot != 0 && source->spec->kind != PD_SLOW_GPU ? timer->at_s : INFINITY;
+}
+
+double pd_disturber_steady_until(const PdDisturber *disturber)
+{
+    double until_s = INFINITY;
+    for (int i = 0; i < disturber->count; i++) {
+        until_s = fmin(until_s, due_s(&disturber->sources[i].timer, &disturber->sources[i]));
+    }
+    for (const GList *place = disturber->episodes.head; place != NULL; place = place->next) {
+        const Episode *episode = place->data;
+        until_s = fmin(until_s, due_s(&episode->end, episode->source));
+    }
+    return until_s;
+}

@@ -1,0 +1,14 @@
+/* Plays a scenario's disturbances. Slowdowns that overlap multiply. */
+#pragma once
+
+#include "train/world.h"
+
+PdDisturber *pd_disturber_new(PdWorld *world);
+void pd_disturber_free(PdDisturber *disturber);
+
+/* A GPU's slowdown now, and the further one that traces give to one of its iterations. */
+double pd_disturber_slowdown(const PdDisturber *disturber, int gpu);
+double pd_disturber_traced(const PdDisturber *disturber, int gpu, int64_t iteration);
+
+/* No link changes before this time. */
+double pd_disturber_steady_until(const PdDisturber *disturber);

@@ -1,0 +1,85 @@
+#include "train/instance.h"
+
+#include "plan/check.h"
+#include "train/services.h"
+
+#include <string.h>
+
+PdInstance *pd_instance_new(const PdPolicyChoice *choice, uint32_t seed, int job, PdPulse *pulse)
+{
+    const PdPolicy *policy = choice->policy;
+    PdInstance *instance = g_new0(PdInstance, 1);
+    instance->host = pd_services;
+    instance->policy = policy;
+    instance->place = choice->place;
+    instance->state = g_memdup2(choice->initial_state, policy->state_size);
+    instance->pulse = pulse;
+    instance->random = (PdRandom){seed, PD_DRAW_POLICY, (uint64_t)job << 8 | policy->kind, 0};
+    instance->allocations = g_ptr_array_new_with_free_func(g_free);
+    memcpy(&instance->hooks, policy->hooks, MIN(policy->hooks_size, sizeof instance->hooks));
+    return instance;
+}
+
+void pd_instance_free(PdInstance *instance)
+{
+    if (instance == NULL) {
+        return;
+    }
+    if (instance->policy->finish != NULL) {
+        instance->policy->finish(pd_instance_enter(instance));
+        pd_pulse_enter(instance->pulse, NULL);
+    }
+    g_ptr_array_unref(instance->allocations);
+    g_clear_error(&instance->error);
+    g_free(instance->plan_fault);
+    g_free(instance->state);
+    g_free(instance);
+}
+
+bool pd_instance_leave(PdInstance *instance, GError **error)
+{
+    pd_pulse_enter(instance->pulse, NULL);
+    if (instance->error == NULL) {
+        return true;
+    }
+    g_propagate_prefixed_error(error, g_steal_pointer(&instance->error),
+                               "policy '%s': ", instance->policy->name);
+    return pd_locate(error, instance->place);
+}
+
+bool pd_instance_blame(const PdInstance *instance, int64_t step, GError **error, const char *format,
+                       ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *rule = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_autofree char *when = g_strdup_printf(" at step %" G_GINT64_FORMAT, step);
+    return pd_fail(error, "policy '%s' made an illegal decision%s: %s", instance->policy->name,
+                   step > 0 ? when : "", rule);
+}
+
+PdPlan *pd_instance_plan(PdInstance *instance, const PdGroup *group, double bytes, int64_t step,
+                         GError **error)
+{
+    if (group->ranks == 1) {
+        return pd_plan_new(PD_ALLREDUCE, 1, 1);
+    }
+    PdAllreduceView view = {&instance->host, group, bytes};
+    g_autoptr(PdPlan) plan = instance->hooks.allreduce.plan(pd_instance_enter(instance), &view);
+    if (!pd_instance_leave(instance, error)) {
+        return NULL;
+    }
+    if (plan == NULL || plan->collective != PD_ALLREDUCE || plan->ranks != group->ranks) {
+        pd_instance_blame(instance, step, error, "it must return an allreduce plan for %d GPUs",
+                          group->ranks);
+        return NULL;
+    }
+    g_autoptr(GError) fault = NULL;
+    if (!pd_plan_check(plan, &fault)) {
+        pd_instance_blame(instance, step, error, "its plan does not pass the checker: %s",
+                          fault->message);
+        return NULL;
+    }
+    return g_steal_pointer(&plan);
+}

@@ -1,0 +1,140 @@
+#include "train/services.h"
+
+#include "plan/bound.h"
+#include "plan/check.h"
+#include "plan/playback.h"
+#include "train/instance.h"
+
+#include <math.h>
+
+static PdInstance *instance_of(const PdHost *host)
+{
+    return (PdInstance *)host;
+}
+
+static void *alloc(const PdHost *host, size_t count, size_t size)
+{
+    void *memory = g_malloc0_n(MAX(count, 1), MAX(size, 1));
+    g_ptr_array_add(instance_of(host)->allocations, memory);
+    return memory;
+}
+
+static double uniform(const PdHost *host)
+{
+    return pd_random_uniform(&instance_of(host)->random);
+}
+
+static void event(const PdHost *host, const char *kind, int worker, double value)
+{
+    const PdInstance *instance = instance_of(host);
+    if (instance->on_event != NULL) {
+        instance->on_event(instance->event_data, instance->policy->name, kind, worker, value);
+    }
+}
+
+G_GNUC_PRINTF(3, 0)
+static void keep_first_error(const PdHost *host, int code, const char *format, va_list arguments)
+{
+    if (instance_of(host)->error == NULL) {
+        instance_of(host)->error = g_error_new_valist(PD_ERROR, code, format, arguments);
+    }
+}
+
+G_GNUC_PRINTF(2, 3)
+static void refuse(const PdHost *host, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    keep_first_error(host, PD_ERROR_INPUT, format, arguments);
+    va_end(arguments);
+}
+
+G_GNUC_PRINTF(2, 3)
+static void fail(const PdHost *host, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    keep_first_error(host, PD_ERROR_FAILED, format, arguments);
+    va_end(arguments);
+}
+
+static void charge(const PdHost *host, double time_s)
+{
+    if (time_s >= 0 && isfinite(time_s)) {
+        instance_of(host)->charged_s += time_s;
+    } else {
+        fail(host, "it charged %g s; a charge is finite and not negative", time_s);
+    }
+}
+
+static bool progress(const PdHost *host, double fraction, const char *stage)
+{
+    PdPulse *pulse = instance_of(host)->pulse;
+    pd_pulse_advance(pulse, fraction);
+    g_strlcpy(pulse->stage, stage != NULL ? stage : "", sizeof pulse->stage);
+    return !pulse->stop;
+}
+
+static int plan_ranks(const PdPlan *plan)
+{
+    return plan->ranks;
+}
+
+static int plan_chunks(const PdPlan *plan)
+{
+    return plan->chunks;
+}
+
+static int plan_rounds(const PdPlan *plan)
+{
+    return plan->rounds;
+}
+
+static const char *plan_check(const PdHost *host, const PdPlan *plan)
+{
+    PdInstance *instance = instance_of(host);
+    g_autoptr(GError) fault = NULL;
+    g_free(instance->plan_fault);
+    instance->plan_fault = pd_plan_check(plan, &fault) ? NULL : g_strdup(fault->message);
+    return instance->plan_fault;
+}
+
+static double plan_time_s(const PdPlan *plan, const PdGroup *group, double bytes)
+{
+    if (plan->defect != NULL || plan->ranks != group->ranks) {
+        return INFINITY;
+    }
+    g_autoptr(PdRouter) router = pd_router_new(group->graph);
+    g_autoptr(PdSchedule) schedule = pd_schedule_new(plan, router, group->gpu, false, NULL);
+    PdPlaybackSetup setup = {.bytes = bytes};
+    return schedule != NULL ? pd_schedule_time(schedule, group->graph, false, &setup) : INFINITY;
+}
+
+static double bound_s(const PdGroup *group, double bytes)
+{
+    g_autoptr(PdBound) bound = pd_bound_new(group);
+    return pd_bound_time(bound, bytes);
+}
+
+const PdHost pd_services = {
+    .size = sizeof(PdHost),
+    .alloc = alloc,
+    .uniform = uniform,
+    .event = event,
+    .refuse = refuse,
+    .fail = fail,
+    .charge = charge,
+    .progress = progress,
+    .plan_new = pd_plan_new,
+    .plan_free = pd_plan_free,
+    .plan_add_pattern = pd_plan_add_pattern,
+    .plan_next_phase = pd_plan_next_phase,
+    .plan_add_send = pd_plan_add_send,
+    .plan_ranks = plan_ranks,
+    .plan_chunks = plan_chunks,
+    .plan_rounds = plan_rounds,
+    .plan_each_send = pd_plan_each_send,
+    .plan_check = plan_check,
+    .plan_time_s = plan_time_s,
+    .bound_s = bound_s,
+};

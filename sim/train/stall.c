@@ -1,0 +1,66 @@
+/* Explains why a job cannot go on. */
+#include "train/job.h"
+
+#include <math.h>
+
+enum {
+    MOST_NAMED = 6
+};
+
+typedef enum {
+    STOPPED,
+    HELD,
+    WAITING
+} Plight;
+
+static Plight plight_of(const PdWorker *worker)
+{
+    if (worker->activity == PD_COMPUTING && isinf(worker->slowdown)) {
+        return STOPPED;
+    }
+    return worker->idle ? HELD : WAITING;
+}
+
+/* Appends the workers in one plight. Returns whether there are any. */
+static bool name_workers(const PdJob *job, Plight plight, GString *text)
+{
+    int count = 0;
+    for (int i = 0; i < job->members; i++) {
+        const PdWorker *worker = job->member[i];
+        if (plight_of(worker) == plight && count++ < MOST_NAMED) {
+            g_string_append_printf(text, "%sworker %d (%s)", count == 1 ? "\n    " : ", ",
+                                   worker->id, job->world->graph->name[worker->gpu]);
+        }
+    }
+    if (count > MOST_NAMED) {
+        g_string_append_printf(text, " and %d more", count - MOST_NAMED);
+    }
+    return count > 0;
+}
+
+void pd_job_describe_stall(const PdJob *job, GString *text)
+{
+    if (job->ended_by != NULL) {
+        return;
+    }
+    const PdGraph *graph = job->world->graph;
+    int link = pd_engine_blocking_link(job->world->engine);
+    g_string_append_printf(text, "\n  %s, in step %" G_GINT64_FORMAT ":", job->spec->name,
+                           job->step + 1);
+    if (name_workers(job, STOPPED, text)) {
+        g_string_append(text, ": stopped by a disturbance that never ends");
+    }
+    if (name_workers(job, HELD, text)) {
+        g_string_append_printf(text, ": waiting for sync policy '%s' to let an iteration start",
+                               job->sync->policy->name);
+    }
+    if (!name_workers(job, WAITING, text)) {
+        return;
+    }
+    if (link >= 0) {
+        g_string_append_printf(text, ": waiting for the link from %s to %s, which is down for good",
+                               graph->name[graph->from[link]], graph->name[graph->to[link]]);
+    } else {
+        g_string_append(text, ": waiting for the gradients of those above");
+    }
+}

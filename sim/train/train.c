@@ -1,0 +1,66 @@
+#include "train/train.h"
+
+#include "base/quantity.h"
+#include "train/disturber.h"
+#include "train/job.h"
+
+static void report_stall(PdWorld *world)
+{
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "the run cannot go on at %s",
+                    pd_quantity_text(pd_now(world), PD_SECONDS).text);
+    for (guint i = 0; i < world->jobs->len; i++) {
+        pd_job_describe_stall(world->jobs->pdata[i], text);
+    }
+    pd_fail(&world->error, "%s", text->str);
+    g_string_free(text, TRUE);
+}
+
+static void clear_result(void *result)
+{
+    g_free(((PdJobResult *)result)->workers);
+}
+
+static GArray *collect_results(const PdWorld *world)
+{
+    GArray *results = pd_array_new(PdJobResult);
+    g_array_set_clear_func(results, clear_result);
+    for (guint i = 0; i < world->jobs->len; i++) {
+        PdJobResult result = pd_job_result(world->jobs->pdata[i]);
+        g_array_append_val(results, result);
+    }
+    return results;
+}
+
+GArray *pd_train(const PdScenario *scenario, const PdSink *sink, PdPulse *pulse, GError **error)
+{
+    const PdGraph *graph = pd_platform_graph(scenario->platform);
+    g_autoptr(PdRouter) router = pd_router_new(graph);
+    g_autoptr(PdEngine) engine = pd_engine_new(graph, scenario->exact);
+    g_autofree PdWorker **worker_on = pd_new(PdWorker *, graph->gpus);
+    PdWorld world = {.scenario = scenario,
+                     .graph = graph,
+                     .sink = sink,
+                     .pulse = pulse,
+                     .engine = engine,
+                     .router = router,
+                     .jobs = g_ptr_array_new_with_free_func((GDestroyNotify)pd_job_free),
+                     .unfinished = pd_length(scenario->jobs),
+                     .worker_on = worker_on};
+    world.disturber = pd_disturber_new(&world);
+    for (int i = 0; i < pd_length(scenario->jobs); i++) {
+        g_ptr_array_add(world.jobs, pd_job_new(&world, i));
+    }
+    while (world.unfinished > 0 && world.error == NULL) {
+        if (!pd_engine_step(engine)) {
+            report_stall(&world);
+        }
+    }
+    GArray *results = world.error == NULL ? collect_results(&world) : NULL;
+    if (world.error != NULL) {
+        g_propagate_error(error, world.error);
+    }
+    g_ptr_array_unref(world.jobs);
+    pd_disturber_free(world.disturber);
+    return results;
+}

@@ -1,0 +1,33 @@
+/* What the jobs of one run share. */
+#pragma once
+
+#include "engine/engine.h"
+#include "train/train.h"
+
+typedef struct PdWorker PdWorker;
+typedef struct PdDisturber PdDisturber;
+
+typedef struct {
+    const PdScenario *scenario;
+    const PdGraph *graph;
+    const PdSink *sink;
+    PdPulse *pulse;
+    PdEngine *engine;
+    PdRouter *router;
+    PdDisturber *disturber;
+    GPtrArray *jobs;
+    int unfinished;
+    PdWorker **worker_on; /* each GPU, or NULL */
+    GError *error;        /* once set, the run ends */
+} PdWorld;
+
+static inline double pd_now(const PdWorld *world)
+{
+    return pd_engine_now(world->engine);
+}
+
+/* Where a step of the run puts its error: only the first is kept. */
+static inline GError **pd_world_error(PdWorld *world)
+{
+    return world->error == NULL ? &world->error : NULL;
+}
