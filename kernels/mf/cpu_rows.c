@@ -19,7 +19,8 @@ typedef float half_vector __attribute__((vector_size(LANES / 2 * sizeof(float)))
 typedef struct {
     float *users;
     float *items;
-    float *user_biases; /* NULL without biases */
+    bool has_biases;
+    float *user_biases;
     float *item_biases;
     size_t stride;
     float baseline;
@@ -32,8 +33,9 @@ PK_INLINE tables tables_of(const pk_mf_job *job, size_t stride)
     return (tables){
         .users = job->parameters,
         .items = items,
-        .user_biases = job->model.biases ? biases : NULL,
-        .item_biases = job->model.biases ? biases + job->model.users : NULL,
+        .has_biases = job->model.biases,
+        .user_biases = biases,
+        .item_biases = job->model.biases ? biases + job->model.users : biases,
         .stride = stride,
         .baseline = job->model.baseline,
     };
@@ -68,7 +70,7 @@ PK_INLINE float residual(const tables *model, pk_rating rating)
     half_vector folded = (half_vector){even[0], even[1], even[2], even[3]} +
                          (half_vector){even[4], even[5], even[6], even[7]};
     float rest = model->baseline - rating.value;
-    if (model->user_biases) {
+    if (model->has_biases) {
         rest += model->user_biases[rating.user] + model->item_biases[rating.item];
     }
     return ((folded[0] + folded[2]) + (folded[1] + folded[3])) + rest;
@@ -99,7 +101,7 @@ PK_INLINE void apply_at_stride(const pk_mf_job *job, const pk_rating *ratings, s
             user[column] = kept * old_user - pull * old_item;
             item[column] = kept * old_item - pull * old_user;
         }
-        if (model.user_biases) {
+        if (model.has_biases) {
             float *user_bias = &model.user_biases[rating.user];
             float *item_bias = &model.item_biases[rating.item];
             *user_bias = bias_kept * *user_bias - rule.bias_step * miss;

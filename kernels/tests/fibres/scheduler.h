@@ -2,7 +2,8 @@
  * headers in this folder take the place of CUDA's, so the .cu files compile unchanged.
  *
  * A store that bypasses the cache stays private to its thread for a random while, or until a fence
- * or barrier. So a missing fence shows as a stale read, as it would on a GPU. */
+ * or barrier. So a missing release fence shows as a stale read. Loads are never reordered, so a
+ * missing acquire fence does not. */
 #pragma once
 
 #include <stdint.h>
