@@ -52,13 +52,15 @@ static void add_mlp(listing *list, const pk_mlp_shape *shape, size_t samples, bo
     add(list, &timing, &(pk_case){.mlp = *shape, .count = samples});
 }
 
-/* What is left out shares neither a shape nor a batch size with what is fitted. */
+/* Fitted shapes lie closest together from 10 to 40 MB, where last-level caches run out. What is
+ * left out shares neither a shape nor a batch size with them. */
 static void add_mlps(listing *list)
 {
     static const pk_mlp_shape fitted[] = {
-        {2, {256, 128, 10}},        {2, {784, 128, 10}},         {3, {256, 256, 256, 10}},
-        {3, {784, 512, 256, 10}},   {3, {640, 640, 640, 10}},    {3, {784, 1024, 1024, 10}},
-        {3, {1024, 1792, 896, 10}}, {3, {1024, 2048, 2048, 10}}, {3, {2048, 3072, 2048, 10}},
+        {2, {256, 128, 10}},         {2, {784, 128, 10}},         {3, {256, 256, 256, 10}},
+        {3, {784, 512, 256, 10}},    {3, {640, 640, 640, 10}},    {3, {896, 832, 768, 10}},
+        {3, {784, 1024, 1024, 10}},  {3, {1152, 1280, 1024, 10}}, {3, {1024, 1792, 896, 10}},
+        {3, {1024, 2048, 2048, 10}}, {3, {2048, 3072, 2048, 10}},
     };
     static const pk_mlp_shape left_out[] = {
         {2, {512, 192, 10}},      {2, {784, 256, 10}},         {3, {512, 384, 384, 10}},

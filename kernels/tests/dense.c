@@ -120,7 +120,7 @@ int main(int argc, char **argv)
     bool is_cpu = strcmp(target, "cpu") == 0;
     const pk_dense_backend *backend =
         is_cpu ? pk_dense_cpu(&test_error) : pk_dense_gpu(&test_error);
-    long_count = strcmp(target, "fibres") == 0 ? 2051 : 1000003;
+    long_count = strcmp(target, "fibres") == 0 ? 2051 : 2200003;
     if (!backend || !pk_dense_open(&dense, backend, is_cpu ? 2 : 0, &test_error)) {
         return test_skip(test_error.message);
     }
