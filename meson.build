@@ -17,6 +17,22 @@ add_project_arguments('-Wconversion', '-ffp-contract=off', language: ['c', 'cpp'
 
 math = cc.find_library('m')
 
+data_folder = get_option('datadir') / 'paddock'
+module_folder = get_option('libdir') / 'paddock'
+
+subdir('kernels')
 subdir('sim')
 subdir('policies')
+paddock = executable('paddock', cli_sources, dependencies: sim, install: true)
+
+foreach folder : ['platforms', 'traces', 'scenarios', 'plots']
+  install_subdir(folder, install_dir: data_folder)
+endforeach
+import('pkgconfig').generate(
+  name: 'paddock',
+  description: 'Headers for Paddock policy modules',
+  subdirs: '.',
+  libraries: '-lm',
+)
+
 subdir('tests')

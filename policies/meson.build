@@ -1,6 +1,9 @@
 # Each kind's folder lists its modules: a name, its sources, and any libraries of its own.
 policy_lists = {}
+subdir('batch')
+subdir('sync')
 subdir('allreduce')
+subdir('external')
 
 policy_modules = []
 foreach kind, modules : policy_lists
@@ -13,7 +16,7 @@ foreach kind, modules : policy_lists
       dependencies: [math, module.get('needs', [])],
       gnu_symbol_visibility: 'hidden',
       install: true,
-      install_dir: get_option('libdir') / 'paddock',
+      install_dir: module_folder,
     )
   endforeach
 endforeach

@@ -1,11 +1,13 @@
 sim_dependencies = [
   math,
+  kernels_dep,
   dependency('glib-2.0', version: '>= 2.74', include_type: 'system'),
   dependency('gmodule-no-export-2.0', include_type: 'system'),
   dependency('gio-2.0', include_type: 'system'),
   dependency('simgrid', version: '>= 3.32', include_type: 'system'),
   dependency('libfyaml', include_type: 'system'),
   dependency('jansson', include_type: 'system'),
+  dependency('zlib', include_type: 'system'),
   cc.find_library('csv', has_headers: 'csv.h'),
 ]
 cc.has_header('Random123/philox.h', required: true)
@@ -22,6 +24,28 @@ subdir('plan')
 subdir('scenario')
 subdir('learn')
 subdir('train')
+subdir('formats')
+subdir('run')
+subdir('study')
+subdir('study/calibration')
+subdir('study/validation')
+subdir('cli')
+
+# The program finds its data relative to itself, so an installation can be moved.
+relative = find_program('realpath')
+layout = configuration_data()
+layout.set_quoted('PD_VERSION', meson.project_version())
+layout.set_quoted('PD_BUILD_MARKER', 'meson-uninstalled/paddock-uninstalled.pc')
+prefix = get_option('prefix')
+foreach name, ends : {
+  'PD_SOURCE_FROM_BUILD': [meson.project_build_root(), meson.project_source_root()],
+  'PD_DATA_FROM_PROGRAM': [prefix / get_option('bindir'), prefix / data_folder],
+  'PD_MODULES_FROM_PROGRAM': [prefix / get_option('bindir'), prefix / module_folder],
+}
+  way = run_command(relative, '--canonicalize-missing', '--relative-to', ends, check: true)
+  layout.set_quoted(name, way.stdout().strip())
+endforeach
+configure_file(output: 'layout.h', configuration: layout)
 
 sim_settings = declare_dependency(
   compile_args: '-D_GNU_SOURCE',

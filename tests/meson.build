@@ -1,1 +1,23 @@
+test_support = declare_dependency(
+  link_with: static_library(
+    'test-support',
+    'support/program.c',
+    c_args: [
+      '-DBUILD_ROOT="@0@"'.format(meson.project_build_root()),
+      '-DSOURCE_ROOT="@0@"'.format(meson.project_source_root()),
+    ],
+    dependencies: sim,
+  ),
+  include_directories: include_directories('.'),
+  dependencies: sim,
+)
+# For test(..., kwargs: gtest).
+gtest = {'protocol': 'tap', 'depends': [paddock, policy_modules], 'timeout': 300}
+
 subdir('unit')
+subdir('plans')
+subdir('hardware')
+subdir('studies')
+subdir('importers')
+subdir('compute')
+subdir('figures')

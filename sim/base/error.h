@@ -3,6 +3,7 @@
 
 #include <glib.h>
 #include <stdbool.h>
+#include <stdint.h>
 
 #define PD_ERROR pd_error_quark()
 GQuark pd_error_quark(void);

@@ -59,6 +59,7 @@ struct Solver {
     // While this set is not empty, Engine::run returns after one step of the solver.
     std::set<s4u::Activity *> vetoed{nullptr};
     std::vector<s4u::Link *> spare_links;
+    std::vector<s4u::CommPtr> cancelled; // SimGrid touches them again in its next step
     size_t links_made = 0;
     PdFluid *running = nullptr;
 };
@@ -188,6 +189,7 @@ double pd_fluid_stop(PdFluid *fluid, PdTransfer *transfer)
     // A cancelled transfer would keep its share until the solver's next step.
     transfer->comm->suspend();
     transfer->comm->cancel();
+    solver->cancelled.push_back(transfer->comm);
     fluid->open.erase(transfer->place);
     return left;
 }
@@ -200,6 +202,7 @@ double pd_fluid_advance(PdFluid *fluid, double limit_s)
     while (fluid->ended.empty() && s4u::Engine::get_clock() < end) {
         double before = s4u::Engine::get_clock();
         solver->engine->run_until(std::isinf(end) ? -1 : end);
+        solver->cancelled.clear();
         if (s4u::Engine::get_clock() == before && end - before < 1e-9) {
             break; // closer than SimGrid's clock can tell
         }

@@ -1,4 +1,5 @@
 sim_sources += files(
+  'learner_spec.c',
   'platform.c',
   'scenario.c',
   'workload.c',

@@ -3,14 +3,8 @@
 
 #include "scenario/disturbance.h"
 #include "scenario/platform.h"
+#include "scenario/policy_choice.h"
 #include "scenario/workload.h"
-
-/* A policy with its options. */
-typedef struct {
-    const PdPolicy *policy;
-    void *initial_state;
-    PdPlace place;
-} PdPolicyChoice;
 
 /* A job ends at the first limit that it meets. Those not set are 0, or NAN for the metric. */
 typedef struct {
@@ -51,7 +45,7 @@ typedef struct {
     int seed;
     bool exact;
     PdDetail detail;
-    int trace_every;     /* steps between those that are traced; 0 thins them as the run grows */
+    int trace_every;     /* steps from one that is traced in detail to the next */
     GPtrArray *warnings; /* of strings */
 } PdScenario;
 

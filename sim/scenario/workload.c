@@ -27,25 +27,15 @@ static void clear_model(void *model)
     g_free((void *)((PdComputeModel *)model)->curve.knot);
 }
 
-static void clear_run(void *data)
-{
-    PdNoiseRun *run = data;
-    g_array_unref(run->sqr);
-    g_array_unref(run->var);
-}
-
 PdWorkload *pd_workload_new(void)
 {
     PdWorkload *workload = g_new(PdWorkload, 1);
     *workload = (PdWorkload){
         .buckets = pd_array_new(PdBucket),
         .compute = pd_array_new(PdComputeModel),
-        .learner = {.target = NAN,
-                    .max_batch = PD_MAX_BATCH,
-                    .noise = {.metric = pd_curve_new(), .runs = pd_array_new(PdNoiseRun)}},
+        .learner = pd_learner_spec_new(),
     };
     g_array_set_clear_func(workload->compute, clear_model);
-    g_array_set_clear_func(workload->learner.noise.runs, clear_run);
     return workload;
 }
 
@@ -56,8 +46,7 @@ void pd_workload_free(PdWorkload *workload)
     }
     g_array_unref(workload->buckets);
     g_array_unref(workload->compute);
-    g_array_unref(workload->learner.noise.metric);
-    g_array_unref(workload->learner.noise.runs);
+    pd_learner_spec_clear(&workload->learner);
     g_free(workload);
 }
 

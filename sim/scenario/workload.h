@@ -1,7 +1,7 @@
 /* A model to train: its gradient, its compute times and how it learns. */
 #pragma once
 
-#include "base/curve.h"
+#include "scenario/learner_spec.h"
 
 #include <paddock/batch.h>
 
@@ -20,6 +20,8 @@ typedef struct {
     const char *gpu_type;
     PdPassCurve curve; /* owns its knots */
     PdTimesOrigin origin;
+    double update_s;          /* to apply one summed gradient */
+    double reduce_s_per_byte; /* to add what an allreduce brings */
 } PdComputeModel;
 
 /* Makes a curve from pass times, cut or continued along its last slope to end at `max_batch`. */
@@ -29,33 +31,6 @@ typedef struct {
     double bytes;
     double ready; /* the share of the backward pass that is done when it is full */
 } PdBucket;
-
-/* Gradient statistics against progress, from a real run at one global batch. */
-typedef struct {
-    int batch;
-    PdCurve *sqr, *var; /* the squared norm, and the variance at the base batch */
-} PdNoiseRun;
-
-/* Progress is summed gain: steps at the base batch. */
-typedef struct {
-    PdCurve *metric;
-    GArray *runs; /* of PdNoiseRun, rising in batch */
-    double estimate_noise;
-} PdNoiseSpec;
-
-typedef enum {
-    PD_LEARNER_NONE,
-    PD_LEARNER_NOISE
-} PdLearnerKind;
-
-typedef struct {
-    PdLearnerKind kind;
-    const char *metric_name;
-    bool lower_is_better;
-    double target; /* NAN if there is none */
-    int base_batch, max_batch;
-    PdNoiseSpec noise;
-} PdLearnerSpec;
 
 typedef struct {
     const char *name;

@@ -6,6 +6,7 @@
 #include "scenario/scenario.h"
 
 #include <paddock/allreduce.h>
+#include <paddock/contention.h>
 #include <paddock/sync.h>
 
 typedef void (*PdEventHandler)(void *data, const char *source, const char *kind, int worker,
@@ -21,6 +22,7 @@ typedef struct {
         PdBatchHooks batch;
         PdSyncHooks sync;
         PdAllreduceHooks allreduce;
+        PdContentionHooks contention;
     } hooks;
 
     PdPulse *pulse;

@@ -1,3 +1,3 @@
 foreach name : ['engine']
-  test(name, executable('test-' + name, name + '.c', dependencies: sim), protocol: 'tap', suite: 'unit')
+  test(name, executable('test-' + name, name + '.c', dependencies: test_support), kwargs: gtest)
 endforeach

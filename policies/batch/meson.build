@@ -1,0 +1,3 @@
+policy_lists += {'batch': {
+  'static': {'sources': files('static.c')},
+}}

@@ -1,0 +1,3 @@
+policy_lists += {'sync': {
+  'bsp': {'sources': files('bsp.c')},
+}}

@@ -1,0 +1,201 @@
+#include "cli/command.h"
+
+#include "base/suggest.h"
+#include "formats/options.h"
+#include "formats/text.h"
+
+#include <stdio.h>
+#include <string.h>
+
+enum {
+    MOST_FLAGS = 32
+};
+
+struct PdArguments {
+    const PdCommand *command;
+    char **operands;
+    gboolean is_set[MOST_FLAGS];
+    char **values[MOST_FLAGS];
+};
+
+static void clear_arguments(PdArguments *arguments)
+{
+    g_strfreev(arguments->operands);
+    for (int i = 0; i < MOST_FLAGS; i++) {
+        g_strfreev(arguments->values[i]);
+    }
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(PdArguments, clear_arguments)
+
+static char *describe_examples(const PdCommand *command)
+{
+    GString *text = g_string_new("Examples:\n");
+    g_auto(GStrv) lines = g_strsplit(command->examples, "\n", -1);
+    for (char **line = lines; *line != NULL; line++) {
+        g_string_append_printf(text, "  paddock %s\n", *line);
+    }
+    return g_string_free(text, FALSE);
+}
+
+/* Adds a suggestion to GLib's "Unknown option --word". */
+static bool explain(const PdCommand *command, const GError *fault, GError **error)
+{
+    const char *word = strstr(fault->message, " --");
+    if (fault->code != G_OPTION_ERROR_UNKNOWN_OPTION || word == NULL) {
+        return pd_refuse(error, "%s; see 'paddock %s --help'", fault->message, command->name);
+    }
+    g_autoptr(GPtrArray) known = g_ptr_array_new_null_terminated(1, g_free, TRUE);
+    for (const PdFlag *flag = command->flags; flag->name != NULL; flag++) {
+        g_ptr_array_add(known, g_strconcat("--", flag->name, NULL));
+    }
+    g_autofree char *name = g_strndup(word + 1, strcspn(word + 1, "="));
+    g_autofree char *advice = pd_suggest(name, (const char *const *)known->pdata);
+    return pd_refuse(error, "'%s' has no flag %s; %s", command->name, name, advice);
+}
+
+bool pd_command_run(const PdCommand *command, char **words, GError **error)
+{
+    g_auto(PdArguments) arguments = {.command = command};
+    gboolean wants_help = FALSE;
+    /* File names are the one kind of argument that GLib does not convert from the locale. */
+    GOptionEntry entries[MOST_FLAGS + 3] = {
+        {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &arguments.operands, NULL,
+         command->operands},
+        {"help", 'h', 0, G_OPTION_ARG_NONE, &wants_help, "Show this help", NULL}};
+    for (int i = 0; command->flags[i].name != NULL; i++) {
+        const PdFlag *flag = &command->flags[i];
+        g_assert(i < MOST_FLAGS);
+        entries[i + 2] = (GOptionEntry){
+            flag->name,
+            flag->letter,
+            0,
+            flag->value != NULL ? G_OPTION_ARG_FILENAME_ARRAY : G_OPTION_ARG_NONE,
+            flag->value != NULL ? (void *)&arguments.values[i] : &arguments.is_set[i],
+            flag->help,
+            flag->value};
+    }
+    g_autofree char *program = g_strconcat("paddock ", command->name, NULL);
+    g_autofree char *examples = describe_examples(command);
+    g_autoptr(GOptionContext) context = g_option_context_new(NULL);
+    g_set_prgname(program);
+    g_option_context_set_help_enabled(context, FALSE);
+    g_option_context_set_summary(context, command->summary);
+    g_option_context_set_description(context, examples);
+    g_option_context_add_main_entries(context, entries, NULL);
+    g_auto(GStrv) line = g_strdupv(words - 1);
+    g_autoptr(GError) fault = NULL;
+    if (!g_option_context_parse_strv(context, &line, &fault)) {
+        return explain(command, fault, error);
+    }
+    if (wants_help) {
+        g_autofree char *help = g_option_context_get_help(context, TRUE, NULL);
+        fputs(help, stdout);
+        return true;
+    }
+    int count = (int)g_strv_length((char **)pd_operands(&arguments));
+    if (count < command->min_operands || count > command->max_operands) {
+        return pd_refuse(error, "too %s arguments; write %s %s\n%s",
+                         count < command->min_operands ? "few" : "many", program, command->operands,
+                         g_strchomp(examples));
+    }
+    return command->run(&arguments, error);
+}
+
+static const char *const *or_empty(char **list)
+{
+    static const char *const empty[] = {NULL};
+    return list != NULL ? (const char *const *)list : empty;
+}
+
+const char *const *pd_operands(const PdArguments *arguments)
+{
+    return or_empty(arguments->operands);
+}
+
+static int flag_index(const PdArguments *arguments, const char *name)
+{
+    int index = 0;
+    while (g_strcmp0(arguments->command->flags[index].name, name) != 0) {
+        g_assert(arguments->command->flags[index].name != NULL);
+        index++;
+    }
+    return index;
+}
+
+bool pd_flag_is_set(const PdArguments *arguments, const char *name)
+{
+    int index = flag_index(arguments, name);
+    return arguments->is_set[index] || arguments->values[index] != NULL;
+}
+
+const char *const *pd_flag_values(const PdArguments *arguments, const char *name)
+{
+    return or_empty(arguments->values[flag_index(arguments, name)]);
+}
+
+const char *pd_flag_text(const PdArguments *arguments, const char *name)
+{
+    const char *last = NULL;
+    for (const char *const *value = pd_flag_values(arguments, name); *value != NULL; value++) {
+        last = *value;
+    }
+    return last;
+}
+
+static bool read_flag(const PdArguments *arguments, PdOption option, void *value, GError **error)
+{
+    const char *text = pd_flag_text(arguments, option.name);
+    g_autofree char *dashed = g_strconcat("--", option.name, NULL);
+    g_autoptr(PdNode) node = text != NULL ? pd_node_new_text("%s", text) : NULL;
+    option.name = dashed;
+    return node == NULL || pd_option_read(node, &option, value, error);
+}
+
+bool pd_flag_count(const PdArguments *arguments, const char *name, int min, int max, int *value,
+                   GError **error)
+{
+    PdOption option = {.name = name, .type = PD_OPTION_COUNT, .min = min, .max = max};
+    return read_flag(arguments, option, value, error);
+}
+
+bool pd_flag_quantity(const PdArguments *arguments, const char *name, PdDimension dimension,
+                      double min, double max, double *value, GError **error)
+{
+    static const PdOptionType types[] = {PD_OPTION_NUMBER, PD_OPTION_FRACTION, PD_OPTION_TIME,
+                                         PD_OPTION_BYTES, PD_OPTION_BANDWIDTH};
+    PdOption option = {.name = name, .type = types[dimension], .min = min, .max = max};
+    return read_flag(arguments, option, value, error);
+}
+
+bool pd_flag_choice(const PdArguments *arguments, const char *name, const char *choices, int *value,
+                    GError **error)
+{
+    PdOption option = {.name = name, .type = PD_OPTION_CHOICE, .choices = choices};
+    return read_flag(arguments, option, value, error);
+}
+
+bool pd_command_output(const PdArguments *arguments, const char *text, GError **error)
+{
+    const char *path = pd_flag_text(arguments, "out");
+    if (path == NULL) {
+        fputs(text, stdout);
+        return true;
+    }
+    return pd_output_check(path, pd_flag_is_set(arguments, "force"), error) &&
+           pd_text_write(path, text, error);
+}
+
+void pd_print_json(const json_t *document)
+{
+    g_autofree char *text = pd_json_text(document);
+    fputs(text, stdout);
+}
+
+void pd_print_warning(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    fprintf(stderr, "paddock: warning: %s\n", text);
+}

@@ -1,0 +1,66 @@
+/* A command of the program. Parsing, --help and completion all come from its tables. */
+#pragma once
+
+#include "base/quantity.h"
+#include "formats/json.h"
+
+typedef struct {
+    const char *name;
+    char letter;       /* or 0 */
+    const char *value; /* its name in help, such as "DIR"; NULL for a switch */
+    const char *help;
+} PdFlag;
+
+#define PD_FLAG_JSON                                                                               \
+    {                                                                                              \
+        "json", 0, NULL, "Print one JSON document, in seconds and bytes"                           \
+    }
+#define PD_FLAG_SET                                                                                \
+    {                                                                                              \
+        "set", 0, "KEY=VALUE", "Override a key, such as a.b.0.c; the value is YAML"                \
+    }
+#define PD_FLAG_FORCE                                                                              \
+    {                                                                                              \
+        "force", 0, NULL, "Replace what --out names"                                               \
+    }
+
+typedef struct PdArguments PdArguments;
+
+typedef struct {
+    const char *name; /* one word, or two such as "import pollux" */
+    const char *operands;
+    int min_operands, max_operands;
+    const char *summary;
+    const char *examples; /* lines, each without the program's name */
+    const PdFlag *flags;  /* ended by one without a name */
+    bool (*run)(const PdArguments *arguments, GError **error);
+} PdCommand;
+
+/* All commands, ended by NULL. */
+extern const PdCommand *const pd_commands[];
+
+/* Parses what follows the command's name, and runs it. --help prints its help instead. */
+bool pd_command_run(const PdCommand *command, char **words, GError **error);
+
+/* NULL-terminated. */
+const char *const *pd_operands(const PdArguments *arguments);
+
+bool pd_flag_is_set(const PdArguments *arguments, const char *name);
+/* Every value that a flag was given, NULL-terminated; and the last of them, or NULL. */
+const char *const *pd_flag_values(const PdArguments *arguments, const char *name);
+const char *pd_flag_text(const PdArguments *arguments, const char *name);
+
+/* These leave `value` as it is if the flag was not given. */
+bool pd_flag_count(const PdArguments *arguments, const char *name, int min, int max, int *value,
+                   GError **error);
+bool pd_flag_quantity(const PdArguments *arguments, const char *name, PdDimension dimension,
+                      double min, double max, double *value, GError **error);
+/* `choices` is as in an option table. */
+bool pd_flag_choice(const PdArguments *arguments, const char *name, const char *choices, int *value,
+                    GError **error);
+
+/* Writes text to --out, minding --force, or else to standard output. */
+bool pd_command_output(const PdArguments *arguments, const char *text, GError **error);
+
+void pd_print_json(const json_t *document);
+void pd_print_warning(const char *format, ...) G_GNUC_PRINTF(1, 2);

@@ -1,0 +1,91 @@
+#include "base/suggest.h"
+#include "cli/command.h"
+#include "layout.h"
+
+#include <errno.h>
+#include <locale.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+
+/* Lists the commands whose names start with `prefix`. */
+static void print_usage(FILE *out, const char *prefix)
+{
+    fputs("Paddock simulates distributed training on GPU clusters, to time to accuracy.\n\n"
+          "Usage: paddock COMMAND [--help] ...\n\n",
+          out);
+    for (const PdCommand *const *command = pd_commands; *command != NULL; command++) {
+        if (g_str_has_prefix((*command)->name, prefix)) {
+            fprintf(out, "  %-21s %s\n", (*command)->name, (*command)->summary);
+        }
+    }
+    fputs("\nExample: paddock run demo\n"
+          "Exit status: 0 done, 1 a check or run failed, 2 bad input.\n",
+          out);
+}
+
+static bool asks_for_help(const char *word)
+{
+    return g_strv_contains((const char *[]){"--help", "-h", "help", NULL}, word);
+}
+
+/* Finds the command that `words` name after `prefix`, which is the part of the name already met. */
+static bool dispatch(const char *prefix, char **words, GError **error)
+{
+    if (words[0] == NULL) {
+        print_usage(stderr, prefix);
+        return pd_refuse(error, "name a command");
+    }
+    if (asks_for_help(words[0])) {
+        char *asked[] = {words[0], words[1], words[1] ? words[2] : NULL, NULL, NULL};
+        if (words[1] == NULL) {
+            print_usage(stdout, prefix);
+            return true;
+        }
+        asked[asked[2] != NULL ? 3 : 2] = "--help";
+        return dispatch(prefix, asked + 1, error);
+    }
+    g_autofree char *name = g_strconcat(prefix, words[0], NULL);
+    g_autofree char *family = g_strconcat(name, " ", NULL);
+    g_autoptr(GPtrArray) known = g_ptr_array_new_null_terminated(1, g_free, TRUE);
+    for (const PdCommand *const *command = pd_commands; *command != NULL; command++) {
+        const char *full = (*command)->name;
+        if (strcmp(full, name) == 0) {
+            return pd_command_run(*command, words + 1, error);
+        }
+        if (g_str_has_prefix(full, family)) {
+            return dispatch(family, words + 1, error);
+        }
+        if (g_str_has_prefix(full, prefix)) {
+            g_autofree char *word =
+                g_strndup(full + strlen(prefix), strcspn(full + strlen(prefix), " "));
+            if (!g_strv_contains((const char *const *)known->pdata, word)) {
+                g_ptr_array_add(known, g_steal_pointer(&word));
+            }
+        }
+    }
+    g_autofree char *advice = pd_suggest(words[0], (const char *const *)known->pdata);
+    return pd_refuse(error, "unknown command '%s'; %s", name, advice);
+}
+
+int main(int argc, char **argv)
+{
+    /* The user's locale is never read, so results are the same everywhere. */
+    setlocale(LC_CTYPE, "C.UTF-8");
+    /* A file-size limit then fails a write, as a full disk does. */
+    signal(SIGXFSZ, SIG_IGN);
+    g_autoptr(GError) error = NULL;
+    if (argc == 2 && strcmp(argv[1], "--version") == 0) {
+        puts("paddock " PD_VERSION);
+    } else {
+        dispatch("", argv + 1, &error);
+    }
+    if ((fflush(stdout) != 0 || ferror(stdout)) && error == NULL) {
+        pd_fail(&error, "cannot write the results: %s", g_strerror(errno));
+    }
+    if (error == NULL) {
+        return 0;
+    }
+    fprintf(stderr, "paddock: %s\n", error->message);
+    return pd_exit_status(error);
+}

@@ -1,0 +1,28 @@
+cli_sources = files('command.c', 'main.c', 'report.c')
+
+# The file NAME.c defines pd_NAME_command. Help lists them in this order.
+commands = {
+  'run': files('run.c'),
+  'platform': files('platform.c'),
+  'policies': files('policies.c'),
+  'allreduce': files('allreduce.c'),
+  'import_pollux': files('import_pollux.c'),
+  'import_stragglers': files('import_stragglers.c'),
+}
+subdir('studies')
+subdir('plans')
+subdir('importers')
+subdir('hardware')
+subdir('compute')
+subdir('figures')
+
+names = []
+foreach name, source : commands
+  names += 'pd_' + name + '_command'
+  cli_sources += source
+endforeach
+cli_sources += configure_file(
+  input: 'commands.c.in',
+  output: 'commands.c',
+  configuration: {'NAMES': ', '.join(names), 'ADDRESSES': '&' + ', &'.join(names)},
+)

@@ -1,0 +1,122 @@
+#include "cli/report.h"
+
+#include "base/arrays.h"
+#include "base/quantity.h"
+#include "formats/summary.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+/* The sums over some workers. */
+typedef struct {
+    const char *type;
+    int count;
+    double least_batch, most_batch;
+    double compute_s, comm_s, wait_s;
+} Tally;
+
+static void add_worker(Tally *tally, const json_t *worker)
+{
+    double batch = pd_json_get(worker, "batch");
+    tally->least_batch = tally->count++ > 0 ? fmin(tally->least_batch, batch) : batch;
+    tally->most_batch = fmax(tally->most_batch, batch);
+    tally->compute_s += pd_json_get(worker, "compute_s");
+    tally->comm_s += pd_json_get(worker, "comm_s");
+    tally->wait_s += pd_json_get(worker, "wait_s");
+}
+
+static void print_tally(const Tally *tally)
+{
+    double percent = 100 / fmax(tally->compute_s + tally->comm_s + tally->wait_s, 1e-300);
+    g_autofree char *batch =
+        tally->least_batch == tally->most_batch
+            ? g_strdup_printf("%.0f", tally->most_batch)
+            : g_strdup_printf("%.0f-%.0f", tally->least_batch, tally->most_batch);
+    printf("  %-14s %6d %12s %8.1f%% %13.1f%% %8.1f%%\n", tally->type, tally->count, batch,
+           percent * tally->compute_s, percent * tally->comm_s, percent * tally->wait_s);
+}
+
+static void print_where_time_went(const json_t *workers)
+{
+    g_autoptr(GArray) tallies = pd_array_new(Tally);
+    Tally all = {.type = "all"};
+    for (size_t i = 0; i < json_array_size(workers); i++) {
+        const json_t *worker = json_array_get(workers, i);
+        Tally fresh = {.type = pd_json_get_text(worker, "type")};
+        guint k = 0;
+        while (k < tallies->len && strcmp(g_array_index(tallies, Tally, k).type, fresh.type) != 0) {
+            k++;
+        }
+        g_array_append_vals(tallies, &fresh, k == tallies->len);
+        add_worker(&g_array_index(tallies, Tally, k), worker);
+        add_worker(&all, worker);
+    }
+    printf("\n  %-14s %6s %12s %9s %14s %9s\n", "GPU type", "count", "last batch", "compute",
+           "communication", "waiting");
+    for (guint k = 0; k < tallies->len; k++) {
+        print_tally(&g_array_index(tallies, Tally, k));
+    }
+    if (tallies->len > 1) {
+        print_tally(&all);
+    }
+}
+
+static void print_outcome(const json_t *job)
+{
+    PdText time = pd_quantity_text(pd_json_get(job, "time_s"), PD_SECONDS);
+    PdText metric = pd_quantity_text(pd_json_get(job, "metric"), PD_PLAIN);
+    PdText target = pd_quantity_text(pd_json_get(job, "target"), PD_PLAIN);
+    const char *name = pd_json_get_text(job, "metric_name");
+    const char *ended_by = pd_json_get_text(job, "ended_by");
+    if (strcmp(ended_by, "target") == 0) {
+        printf("  Time to %s %s: %s\n", name, target.text, time.text);
+    } else if (strcmp(ended_by, "diverged") == 0) {
+        printf("  Diverged after %s; try a lower learning rate\n", time.text);
+    } else if (isnan(pd_json_get(job, "metric"))) {
+        printf("  Time: %s\n", time.text);
+    } else if (isnan(pd_json_get(job, "target"))) {
+        printf("  Time: %s, ending at %s %s\n", time.text, name, metric.text);
+    } else {
+        printf("  Time: %s, ending at %s %s; the target of %s was %sreached\n", time.text, name,
+               metric.text, target.text,
+               json_is_true(json_object_get(job, "reached")) ? "" : "not ");
+    }
+}
+
+static void print_job(const json_t *summary, const json_t *job)
+{
+    const json_t *workers = json_object_get(job, "workers");
+    printf("%s on %zu GPUs of %s:", pd_json_get_text(job, "workload"), json_array_size(workers),
+           pd_json_get_text(summary, "platform"));
+    const char *kind = NULL;
+    json_t *policy = NULL;
+    json_object_foreach(json_object_get(job, "policies"), kind, policy)
+    {
+        printf(" %s %s,", kind, json_string_value(policy));
+    }
+    printf(" seed %.0f\n\n", pd_json_get(summary, "seed"));
+    print_outcome(job);
+    double time_s = pd_json_get(job, "time_s");
+    double steps = pd_json_get(job, "steps");
+    printf("  %.0f steps of %s, %.0f samples", steps,
+           pd_quantity_text(time_s / steps, PD_SECONDS).text, pd_json_get(job, "samples"));
+    if (!isnan(pd_json_get(job, "epochs"))) {
+        printf(", %s epochs", pd_quantity_text(pd_json_get(job, "epochs"), PD_PLAIN).text);
+    }
+    printf("\n  %.0f rebalances; controllers cost %s of the waiting\n",
+           pd_json_get(job, "rebalances"),
+           pd_quantity_text(pd_json_get(job, "control_s"), PD_SECONDS).text);
+    const char *origin = pd_json_get_text(job, "compute_times");
+    printf("  Compute times: %s\n",
+           strcmp(origin, "given") == 0 ? "given by the workload, not measured" : origin);
+    print_where_time_went(workers);
+}
+
+void pd_report_run(const json_t *summary)
+{
+    for (int i = 0; i < pd_summary_job_count(summary); i++) {
+        fputs(i > 0 ? "\n" : "", stdout);
+        print_job(summary, pd_summary_job(summary, i));
+    }
+}

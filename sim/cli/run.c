@@ -1,0 +1,58 @@
+#include "cli/command.h"
+#include "cli/report.h"
+#include "formats/scenario_file.h"
+#include "run/simulate.h"
+
+#include <stdio.h>
+
+static bool run(const PdArguments *arguments, GError **error)
+{
+    int seed = -1;
+    g_autoptr(PdNode) document =
+        pd_scenario_load(pd_operands(arguments)[0], pd_flag_values(arguments, "set"), error);
+    if (document == NULL || !pd_flag_count(arguments, "seed", 0, G_MAXINT, &seed, error)) {
+        return false;
+    }
+    if (seed >= 0) {
+        pd_node_set(document, "seed", pd_node_new_text("%d", seed));
+    }
+    g_autoptr(PdScenario) scenario = pd_scenario_read(document, error);
+    if (scenario == NULL) {
+        return false;
+    }
+    for (guint i = 0; i < scenario->warnings->len; i++) {
+        pd_print_warning("%s", (const char *)scenario->warnings->pdata[i]);
+    }
+    PdSimulation simulation = {scenario, document, pd_flag_text(arguments, "out")};
+    json_auto_t *summary =
+        pd_simulate(simulation, pd_flag_is_set(arguments, "force"), scenario->name, error);
+    if (summary == NULL) {
+        return false;
+    }
+    if (pd_flag_is_set(arguments, "json")) {
+        pd_print_json(summary);
+        return true;
+    }
+    pd_report_run(summary);
+    if (simulation.folder != NULL) {
+        printf("\nSaved in %s\n", simulation.folder);
+    }
+    return true;
+}
+
+const PdCommand pd_run_command = {
+    "run",
+    "SCENARIO",
+    1,
+    1,
+    "Train a scenario and say where the time went",
+    "run demo\n"
+    "run demo --set batch.policy=static --set batch.global=2048 --out out/static",
+    (const PdFlag[]){{"seed", 0, "N", "Use this seed instead of the scenario's"},
+                     {"out", 0, "DIR", "Save the summary, scenario and traces in a new folder"},
+                     PD_FLAG_SET,
+                     PD_FLAG_JSON,
+                     PD_FLAG_FORCE,
+                     {0}},
+    run,
+};

@@ -1,0 +1,16 @@
+/* Reads the keys of a scenario that describe one job. */
+#pragma once
+
+#include "formats/options.h"
+#include "scenario/scenario.h"
+
+typedef struct {
+    PdNode *workload, *gpus, *batch, *sync, *allreduce, *observe, *stop;
+    double jitter;
+    const PdNode *tuning; /* the platform's; not a key of the job */
+} PdJobKeys;
+
+extern const PdOption pd_job_keys[];
+
+/* Adds the job to a scenario whose platform has been read. `keys` were read from `map`. */
+bool pd_job_read(PdNode *map, const PdJobKeys *keys, PdScenario *scenario, GError **error);

@@ -1,0 +1,31 @@
+sim_sources += files(
+  'csv_writer.c',
+  'disturbances.c',
+  'job_block.c',
+  'json.c',
+  'learner_block.c',
+  'link_kinds.c',
+  'module.c',
+  'node.c',
+  'options.c',
+  'overrides.c',
+  'platform_cluster.c',
+  'platform_file.c',
+  'platform_graph.c',
+  'pollux.c',
+  'scenario_file.c',
+  'shipped.c',
+  'stragglers.c',
+  'summary.c',
+  'table.c',
+  'text.c',
+  'traces.c',
+  'workload_file.c',
+  'yaml_read.c',
+  'yaml_write.c',
+)
+subdir('plans')
+subdir('hardware')
+subdir('importers')
+subdir('compute')
+subdir('studies')

@@ -1,0 +1,135 @@
+#include "formats/scenario_file.h"
+
+#include "base/arrays.h"
+#include "formats/disturbances.h"
+#include "formats/job_block.h"
+#include "formats/overrides.h"
+#include "formats/platform_file.h"
+#include "formats/shipped.h"
+
+typedef struct {
+    int version;
+    const char *name, *source;
+    int seed, fidelity;
+    PdNode *platform, *disturbances, *traces;
+} ScenarioKeys;
+
+static const PdOption scenario_keys[] = {
+    PD_DOCUMENT_KEYS(ScenarioKeys),
+    PD_KEY_BLOCK(ScenarioKeys, platform, "platform", PD_REQUIRED, "A name, a path or a map"),
+    PD_KEY_BLOCK(ScenarioKeys, disturbances, "disturbances", PD_UNSET, "A list of them"),
+    PD_KEY(ScenarioKeys, seed, "seed", COUNT, "1", 0, G_MAXINT, "Fixes every random draw"),
+    PD_KEY_CHOICE(ScenarioKeys, fidelity, "fidelity", "fast", "fast|exact",
+                  "`exact` times every send on SimGrid, with no shortcut"),
+    PD_KEY_BLOCK(ScenarioKeys, traces, "traces", PD_UNSET, "What the run folder records"),
+    {0},
+};
+
+static const PdOption trace_keys[] = {
+    PD_KEY_CHOICE(
+        PdScenario, detail, "detail", "all", "steps|workers|all",
+        "`workers` adds a row for each worker's iteration, and `all` for each collective"),
+    PD_KEY(PdScenario, trace_every, "every", COUNT, "1", 1, G_MAXINT,
+           "Those rows are kept for one step in so many"),
+    {0},
+};
+
+static bool inline_job(PdNode *job, GError **error)
+{
+    static const char *const policies[] = {"batch", "sync", "allreduce", "contention"};
+    for (size_t i = 0; i < G_N_ELEMENTS(policies); i++) {
+        PdNode *block = pd_node_get(job, policies[i]);
+        if (block != NULL && block->kind == PD_NODE_SCALAR) {
+            pd_node_wrap(block, "policy");
+        }
+    }
+    PdNode *workload = pd_node_get(job, "workload");
+    return workload == NULL || pd_shipped_inline(workload, PD_SHIPPED_WORKLOAD, error);
+}
+
+bool pd_scenario_inline(PdNode *document, GError **error)
+{
+    const PdNode *jobs = pd_node_get(document, "jobs");
+    for (int i = 0; i < pd_node_count(jobs); i++) {
+        if (!inline_job(pd_node_at(jobs, i), error)) {
+            return false;
+        }
+    }
+    PdNode *platform = pd_node_get(document, "platform");
+    return (platform == NULL || pd_shipped_inline(platform, PD_SHIPPED_PLATFORM, error)) &&
+           inline_job(document, error);
+}
+
+bool pd_scenario_set(PdNode *document, const char *path, PdNode *value, GError **error)
+{
+    return pd_node_set_path(document, path, value, error) && pd_scenario_inline(document, error);
+}
+
+PdNode *pd_scenario_load(const char *reference, const char *const *overrides, GError **error)
+{
+    g_autofree char *saved = g_build_filename(reference, "scenario.yaml", NULL);
+    g_autoptr(GPtrArray) shipped = pd_shipped_names(PD_SHIPPED_SCENARIO);
+    bool is_run = g_file_test(saved, G_FILE_TEST_IS_REGULAR) &&
+                  !g_strv_contains((const char *const *)shipped->pdata, reference);
+    g_autoptr(PdNode) document =
+        pd_shipped_load(is_run ? saved : reference, PD_SHIPPED_SCENARIO, error);
+    if (document == NULL || !pd_scenario_inline(document, error)) {
+        return NULL;
+    }
+    for (; overrides != NULL && *overrides != NULL; overrides++) {
+        g_autofree char *path = NULL;
+        PdNode *value = pd_override_parse(*overrides, &path, error);
+        if (value == NULL || !pd_scenario_set(document, path, value, error)) {
+            return NULL;
+        }
+    }
+    return g_steal_pointer(&document);
+}
+
+static void warn_of_unused_gpus(PdScenario *scenario)
+{
+    const PdGraph *graph = pd_platform_graph(scenario->platform);
+    g_autofree bool *used = pd_new(bool, graph->gpus);
+    int unused = graph->gpus;
+    for (guint j = 0; j < scenario->jobs->len; j++) {
+        const GArray *gpus = g_array_index(scenario->jobs, PdJobSpec, j).gpus;
+        for (guint i = 0; i < gpus->len; i++, unused--) {
+            used[g_array_index(gpus, int, i)] = true;
+        }
+    }
+    for (int gpu = 0; gpu < graph->gpus; gpu++) {
+        if (!used[gpu]) {
+            g_ptr_array_add(
+                scenario->warnings,
+                g_strdup_printf("%d of the platform's %d GPUs are unused, starting with "
+                                "GPU %d (%s)",
+                                unused, graph->gpus, gpu, graph->name[gpu]));
+            return;
+        }
+    }
+}
+
+PdScenario *pd_scenario_read(PdNode *document, GError **error)
+{
+    ScenarioKeys keys = {.name = "scenario"};
+    PdJobKeys job = {0};
+    g_autoptr(PdScenario) scenario = pd_scenario_new();
+    if (!pd_options_read_both(document, "a scenario", scenario_keys, &keys, pd_job_keys, &job,
+                              error) ||
+        !pd_options_read(keys.traces, "'traces'", trace_keys, scenario, error)) {
+        return NULL;
+    }
+    job.tuning = pd_node_get(keys.platform, "tuning");
+    scenario->name = keys.name;
+    scenario->seed = keys.seed;
+    scenario->exact = keys.fidelity == 1;
+    scenario->platform = pd_platform_read(keys.platform, error);
+    if (scenario->platform == NULL || !pd_job_read(document, &job, scenario, error) ||
+        !pd_disturbances_read(keys.disturbances, scenario, error)) {
+        return NULL;
+    }
+    warn_of_unused_gpus(scenario);
+    pd_node_set(document, "version", pd_node_new_text("%d", keys.version));
+    pd_node_set(document, "seed", pd_node_new_text("%d", keys.seed));
+    return g_steal_pointer(&scenario);
+}

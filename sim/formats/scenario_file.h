@@ -1,0 +1,17 @@
+/* Reads a scenario, in two steps: its document with everything inlined, then the checked types. */
+#pragma once
+
+#include "formats/node.h"
+#include "scenario/scenario.h"
+
+/* Loads a name, path or run folder, and applies --set's overrides, which may be NULL. */
+PdNode *pd_scenario_load(const char *reference, const char *const *overrides, GError **error);
+
+/* Inlines the platform and workloads that a scenario's map names. */
+bool pd_scenario_inline(PdNode *document, GError **error);
+
+/* Sets one key of an inlined document, and inlines what the value names. Takes ownership of it. */
+bool pd_scenario_set(PdNode *document, const char *path, PdNode *value, GError **error);
+
+/* Afterwards the document is resolved: saved anywhere, it gives the same run. */
+PdScenario *pd_scenario_read(PdNode *document, GError **error);

@@ -1,0 +1,92 @@
+#include "formats/summary.h"
+
+#include "formats/text.h"
+
+#include <math.h>
+
+static json_t *workers_json(const PdScenario *scenario, const PdJobResult *result)
+{
+    const PdPlatform *platform = scenario->platform;
+    json_t *workers = json_array();
+    for (int id = 0; id < result->worker_count; id++) {
+        const PdWorkerResult *worker = &result->workers[id];
+        json_array_append_new(workers,
+                              json_pack("{si si ss ss si sf sf sf}", "id", id, "gpu", worker->gpu,
+                                        "name", pd_platform_graph(platform)->name[worker->gpu],
+                                        "type", platform->gpu_type[worker->gpu], "batch",
+                                        worker->batch, "compute_s", worker->compute_s, "comm_s",
+                                        worker->comm_s, "wait_s", worker->wait_s));
+    }
+    return workers;
+}
+
+/* The least trustworthy origin among the job's GPU types. */
+static const char *times_origin(const PdScenario *scenario, const PdJobSpec *job)
+{
+    bool has[PD_TIMES_ESTIMATED + 1] = {false};
+    for (guint i = 0; i < job->gpus->len; i++) {
+        const char *type = scenario->platform->gpu_type[g_array_index(job->gpus, int, i)];
+        has[pd_workload_compute(job->workload, type)->origin] = true;
+    }
+    return has[PD_TIMES_ESTIMATED] ? "estimated" : has[PD_TIMES_GIVEN] ? "given" : "measured";
+}
+
+static json_t *job_json(const PdScenario *scenario, const PdJobSpec *job, const PdJobResult *result)
+{
+    json_t *policies = json_pack("{ss ss ss}", "batch", job->batch.policy->name, "sync",
+                                 job->sync.policy->name, "allreduce", job->allreduce.policy->name);
+    json_t *object = json_pack(
+        "{ss so sf sI sI so so so ss? sb ss sI sf ss}", "workload", job->workload->name, "policies",
+        policies, "time_s", result->time_s, "steps", (json_int_t)result->steps, "samples",
+        (json_int_t)result->samples, "epochs", pd_json_number(result->epochs), "metric",
+        pd_json_number(result->metric), "target", pd_json_number(result->target), "metric_name",
+        job->workload->learner.metric_name, "reached", result->reached, "ended_by",
+        result->ended_by, "rebalances", (json_int_t)result->rebalances, "control_s",
+        result->control_s, "compute_times", times_origin(scenario, job));
+    json_object_set_new(object, "workers", workers_json(scenario, result));
+    return object;
+}
+
+json_t *pd_summary_new(const PdScenario *scenario, const GArray *results)
+{
+    json_t *summary = json_pack("{si ss ss si ss}", "version", PD_RUN_VERSION, "scenario",
+                                scenario->name, "platform", scenario->platform->name, "seed",
+                                scenario->seed, "fidelity", scenario->exact ? "exact" : "fast");
+    json_object_update_new(summary, job_json(scenario, &g_array_index(scenario->jobs, PdJobSpec, 0),
+                                             &g_array_index(results, PdJobResult, 0)));
+    json_t *warnings = json_array();
+    for (guint i = 0; i < scenario->warnings->len; i++) {
+        json_array_append_new(warnings, json_string(scenario->warnings->pdata[i]));
+    }
+    json_object_set_new(summary, "warnings", warnings);
+    return summary;
+}
+
+json_t *pd_summary_read(const char *folder, GError **error)
+{
+    g_autofree char *path = g_build_filename(folder, "summary.json", NULL);
+    if (!g_file_test(path, G_FILE_TEST_EXISTS)) {
+        pd_refuse(error,
+                  "%s is no run folder: it has no summary.json; make one with 'paddock run "
+                  "SCENARIO --out DIR'",
+                  folder);
+        return NULL;
+    }
+    json_auto_t *summary = pd_json_read(path, (size_t)64 * PD_MIB, error);
+    if (summary != NULL && pd_json_get(summary, "version") != PD_RUN_VERSION) {
+        pd_refuse(error, "%s: this Paddock reads runs of version %d only", path, PD_RUN_VERSION);
+        return NULL;
+    }
+    return g_steal_pointer(&summary);
+}
+
+int pd_summary_job_count(const json_t *summary)
+{
+    return MAX(1, (int)json_array_size(json_object_get(summary, "jobs")));
+}
+
+const json_t *pd_summary_job(const json_t *summary, int index)
+{
+    const json_t *job = json_array_get(json_object_get(summary, "jobs"), (size_t)index);
+    return job != NULL ? job : summary;
+}

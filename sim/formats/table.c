@@ -1,0 +1,257 @@
+#include "formats/table.h"
+
+#include "base/arrays.h"
+#include "formats/text.h"
+
+#include <csv.h>
+#include <math.h>
+#include <string.h>
+
+enum {
+    MOST_BYTES = 64 * PD_MIB,
+    MOST_TITLE_LINES = 30
+};
+
+typedef struct {
+    int line;
+    guint first_cell, cells;
+} Row;
+
+struct PdTable {
+    const char *file;
+    char separator;
+    GStringChunk *texts;
+    GPtrArray *cells;
+    GArray *rows;
+    GPtrArray *columns;
+    Row open; /* the row being read */
+};
+
+static PdTable *table_new(const char *file, char separator)
+{
+    PdTable *table = g_new(PdTable, 1);
+    *table = (PdTable){.file = g_intern_string(file),
+                       .separator = separator,
+                       .texts = g_string_chunk_new(4096),
+                       .cells = g_ptr_array_new(),
+                       .rows = pd_array_new(Row),
+                       .columns = g_ptr_array_new_null_terminated(1, g_free, TRUE)};
+    return table;
+}
+
+void pd_table_free(PdTable *table)
+{
+    if (table == NULL) {
+        return;
+    }
+    g_string_chunk_free(table->texts);
+    g_ptr_array_unref(table->cells);
+    g_array_unref(table->rows);
+    g_ptr_array_unref(table->columns);
+    g_free(table);
+}
+
+static void on_cell(void *text, size_t length, void *data)
+{
+    PdTable *table = data;
+    char *cell = g_string_chunk_insert_len(table->texts, length > 0 ? text : "", (gssize)length);
+    g_ptr_array_add(table->cells, g_strstrip(cell));
+    if (*cell != '\0') {
+        table->open.cells = table->cells->len - table->open.first_cell;
+    }
+}
+
+static void on_row(int terminator, void *data)
+{
+    (void)terminator;
+    PdTable *table = data;
+    const Row *row = &table->open;
+    g_ptr_array_set_size(table->cells, (int)(row->first_cell + row->cells));
+    if (row->cells > 0 && *(char *)table->cells->pdata[row->first_cell] != '#') {
+        g_array_append_vals(table->rows, row, 1);
+    }
+    table->open = (Row){row->line, table->cells->len, 0};
+}
+
+static int is_blank(unsigned char character)
+{
+    return character == ' ';
+}
+
+/* Parses up to `most_lines` lines, one at a time so that rows know theirs. */
+static bool parse(PdTable *table, const char *text, int first_line, int most_lines)
+{
+    struct csv_parser parser;
+    csv_init(&parser, CSV_STRICT_FINI | CSV_STRICT);
+    csv_set_delim(&parser, (unsigned char)table->separator);
+    csv_set_space_func(&parser, is_blank);
+    bool is_sound = true;
+    for (int i = 0; is_sound && *text != '\0' && i < most_lines; i++) {
+        size_t length = strcspn(text, "\n");
+        length += text[length] == '\n';
+        table->open.line = first_line + i;
+        is_sound = csv_parse(&parser, text, length, on_cell, on_row, table) == length;
+        text += length;
+    }
+    is_sound = is_sound && csv_fini(&parser, on_cell, on_row, table) == 0;
+    csv_free(&parser);
+    return is_sound;
+}
+
+static int column_index(const PdTable *table, const char *column)
+{
+    guint index = 0;
+    return g_ptr_array_find_with_equal_func(table->columns, column, g_str_equal, &index)
+               ? (int)index
+               : -1;
+}
+
+/* Takes one line as the header. Returns how many of the wanted columns it lacks, and the first. */
+static int read_header(PdTable *table, const char *line, const char *const *columns,
+                       const char **missing)
+{
+    parse(table, line, 0, 1);
+    for (guint i = 0; i < table->cells->len; i++) {
+        char *name = g_strdelimit(g_ascii_strdown(table->cells->pdata[i], -1), " -", '_');
+        g_ptr_array_add(table->columns, name);
+    }
+    g_array_set_size(table->rows, 0);
+    table->open = (Row){0, table->cells->len, 0};
+    int lacking = 0;
+    for (; *columns != NULL; columns++) {
+        if (column_index(table, *columns) < 0 && lacking++ == 0) {
+            *missing = *columns;
+        }
+    }
+    return lacking;
+}
+
+static bool read_body(PdTable *table, const char *text, int header_line, const char *const *columns,
+                      GError **error)
+{
+    for (guint i = 0; i < table->columns->len; i++) {
+        const char *name = table->columns->pdata[i];
+        if (column_index(table, name) != (int)i && g_strv_contains(columns, name)) {
+            return pd_refuse_at(error, (PdPlace){table->file, header_line},
+                                "two columns are named '%s'; keep one", name);
+        }
+    }
+    if (!parse(table, text, header_line + 1, G_MAXINT)) {
+        return pd_refuse_at(error, (PdPlace){table->file, table->open.line},
+                            "a quote is misplaced or never closed; write a quote in a cell twice");
+    }
+    for (int row = 0; row < pd_table_rows(table); row++) {
+        guint cells = g_array_index(table->rows, Row, row).cells;
+        if (cells > table->columns->len) {
+            return pd_refuse_at(error, pd_table_place(table, row),
+                                "this row has %u cells and the header %u; is there a comma in a "
+                                "number?",
+                                cells, table->columns->len);
+        }
+    }
+    return pd_table_rows(table) > 0 ||
+           pd_refuse_at(error, (PdPlace){table->file, header_line}, "no row follows the header");
+}
+
+PdTable *pd_table_read(const char *path, const char *const *columns, GError **error)
+{
+    g_autofree char *text = pd_text_read(path, MOST_BYTES, error);
+    if (text == NULL) {
+        return NULL;
+    }
+    int fewest_lacking = G_MAXINT;
+    const char *missing = columns[0];
+    PdPlace nearest = {path, 1};
+    const char *line = text;
+    for (int number = 1; *line != '\0' && number <= MOST_TITLE_LINES; number++) {
+        const char *next = line + strcspn(line, "\n");
+        next += *next == '\n';
+        for (const char *separator = ",;\t|"; *separator != '\0'; separator++) {
+            g_autoptr(PdTable) table = table_new(path, *separator);
+            const char *first_missing = NULL;
+            int lacking = read_header(table, line, columns, &first_missing);
+            if (lacking == 0) {
+                return read_body(table, next, number, columns, error) ? g_steal_pointer(&table)
+                                                                      : NULL;
+            }
+            if (lacking < fewest_lacking) {
+                fewest_lacking = lacking;
+                missing = first_missing;
+                nearest.line = number;
+            }
+        }
+        line = next;
+    }
+    g_autofree char *wanted = g_strjoinv(",", (char **)columns);
+    pd_refuse_at(error, nearest, "there is no column '%s'; the header must have %s", missing,
+                 wanted);
+    return NULL;
+}
+
+int pd_table_rows(const PdTable *table)
+{
+    return pd_length(table->rows);
+}
+
+bool pd_table_has(const PdTable *table, const char *column)
+{
+    return column_index(table, column) >= 0;
+}
+
+PdPlace pd_table_place(const PdTable *table, int row)
+{
+    return (PdPlace){table->file, g_array_index(table->rows, Row, row).line};
+}
+
+const char *const *pd_table_columns(const PdTable *table)
+{
+    return (const char *const *)table->columns->pdata;
+}
+
+const char *pd_table_text(const PdTable *table, int row, const char *column)
+{
+    const Row *cells = &g_array_index(table->rows, Row, row);
+    int index = column_index(table, column);
+    return index >= 0 && (guint)index < cells->cells
+               ? table->cells->pdata[cells->first_cell + (guint)index]
+               : "";
+}
+
+/* "1,234" is a thousand in some sheets and about one in others. The rest of the column decides. */
+static bool has_clear_decimal_comma(const PdTable *table, int first_row, const char *column)
+{
+    int rows = pd_table_rows(table);
+    for (int i = 0; i < rows; i++) {
+        const char *text = pd_table_text(table, (first_row + i) % rows, column);
+        const char *comma = strchr(text, ',');
+        if (comma != NULL && (strlen(comma) != 4 || comma - text > 3 || *text == '0')) {
+            return strchr(text, '.') == NULL && strchr(comma + 1, ',') == NULL;
+        }
+    }
+    return false;
+}
+
+bool pd_table_number(const PdTable *table, int row, const char *column, double min, double *value,
+                     GError **error)
+{
+    const char *cell = pd_table_text(table, row, column);
+    PdPlace place = pd_table_place(table, row);
+    g_autofree char *pointed = NULL;
+    if (strchr(cell, ',') != NULL) {
+        if (!has_clear_decimal_comma(table, row, column)) {
+            return pd_refuse_at(error, place,
+                                "%s: the comma in '%s' may mark thousands; use a "
+                                "point for decimals, and no other mark",
+                                column, cell);
+        }
+        pointed = g_strdelimit(g_strdup(cell), ",", '.');
+    }
+    const char *text = pointed != NULL ? pointed : cell;
+    char *end = NULL;
+    *value = g_ascii_strtod(text, &end);
+    if (end == text || *end != '\0' || !isfinite(*value)) {
+        return pd_refuse_at(error, place, "%s: '%s' is not a number", column, cell);
+    }
+    return *value >= min || pd_refuse_at(error, place, "%s: '%s' is too small; it must be %s",
+                                         column, cell, min > 0 ? "above 0" : "0 or more");
+}

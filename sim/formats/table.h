@@ -1,0 +1,26 @@
+/* Reads CSV as people save it: with commas, semicolons or tabs, a title above the header, empty
+ * rows, and column names in any case or order. */
+#pragma once
+
+#include "base/error.h"
+
+typedef struct PdTable PdTable;
+
+/* The header is the first line that has all the NULL-terminated `columns`. */
+PdTable *pd_table_read(const char *path, const char *const *columns, GError **error);
+void pd_table_free(PdTable *table);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PdTable, pd_table_free)
+
+int pd_table_rows(const PdTable *table);
+bool pd_table_has(const PdTable *table, const char *column);
+PdPlace pd_table_place(const PdTable *table, int row);
+
+/* The header's names, in lower case and NULL-terminated. */
+const char *const *pd_table_columns(const PdTable *table);
+
+/* A cell without its padding; empty if the row or the table lacks it. */
+const char *pd_table_text(const PdTable *table, int row, const char *column);
+
+/* A finite number of at least `min`. A decimal comma is accepted where commas separate nothing. */
+bool pd_table_number(const PdTable *table, int row, const char *column, double min, double *value,
+                     GError **error);

@@ -1,0 +1,14 @@
+/* Streams a run's records into the CSV files of its folder. */
+#pragma once
+
+#include "scenario/record.h"
+#include "scenario/scenario.h"
+
+typedef struct PdTraces PdTraces;
+
+/* Fills in `sink` for the detail that the scenario asks for. */
+PdTraces *pd_traces_open(const char *folder, const PdScenario *scenario, PdSink *sink,
+                         GError **error);
+
+/* Frees them, and reports any write that failed. */
+bool pd_traces_close(PdTraces *traces, GError **error);

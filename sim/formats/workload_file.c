@@ -1,0 +1,266 @@
+#include "formats/workload_file.h"
+
+#include "base/arrays.h"
+#include "base/suggest.h"
+#include "formats/platform_forms.h"
+
+enum {
+    MOST_BUCKETS = 10000,
+    MOST_COLUMNS = 4
+};
+
+typedef struct {
+    int version;
+    const char *name, *source;
+    double gradient_bytes, backward, samples;
+    int batch;
+    PdNode *compute, *buckets, *learner;
+} WorkloadKeys;
+
+static const PdOption workload_keys[] = {
+    PD_DOCUMENT_KEYS(WorkloadKeys),
+    PD_KEY(WorkloadKeys, gradient_bytes, "gradient", BYTES, PD_REQUIRED, 0, PD_HUGE,
+           "The size of the gradient, such as 100MB"),
+    PD_KEY_BLOCK(WorkloadKeys, compute, "compute", PD_REQUIRED, "Times for each GPU type"),
+    PD_KEY_BLOCK(WorkloadKeys, buckets, "buckets", PD_UNSET,
+                 "A count, a size, or a list of sizes in the order that they fill"),
+    PD_KEY(WorkloadKeys, backward, "backward", FRACTION, "0.6666666666666666", 0, 1,
+           "The share of a pass in which buckets fill; two thirds, assumed"),
+    PD_KEY(WorkloadKeys, samples, "samples", NUMBER, PD_UNSET, 1, PD_HUGE, "Samples in an epoch"),
+    PD_KEY(WorkloadKeys, batch, "batch", COUNT, PD_UNSET, 1, PD_MAX_BATCH,
+           "The global batch where the scenario gives none"),
+    PD_KEY_BLOCK(WorkloadKeys, learner, "learner", PD_UNSET, "How it learns"),
+    {0},
+};
+
+typedef struct {
+    double fixed_s, per_sample_s;
+    int max_batch, origin;
+    PdNode *measured;
+} ComputeKeys;
+
+static const PdOption compute_keys[] = {
+    PD_KEY(ComputeKeys, fixed_s, "fixed", TIME, PD_UNSET, 0, 1e9, "Time a pass"),
+    PD_KEY(ComputeKeys, per_sample_s, "per_sample", TIME, PD_UNSET, 0, 1e9, "Time a sample"),
+    PD_KEY_BLOCK(ComputeKeys, measured, "measured", PD_UNSET, "Points [batch, time] instead"),
+    PD_KEY(ComputeKeys, max_batch, "max_batch", COUNT, PD_UNSET, 1, PD_MAX_BATCH,
+           "The most that fits a pass; if unset, the last measured batch, or no limit"),
+    PD_KEY_CHOICE(ComputeKeys, origin, "origin", PD_UNSET, "given|measured|estimated",
+                  "What runs say of these times; `measured` for points, else `given`"),
+    {0},
+};
+
+static const PdOption bucket_keys[] = {
+    PD_KEY(PdBucket, bytes, "size", BYTES, PD_REQUIRED, PD_POSITIVE, PD_HUGE, "Its size"),
+    PD_KEY(PdBucket, ready, "ready", FRACTION, PD_UNSET, 0, 1,
+           "The share of the backward pass done when it is full; by default that of the bytes"),
+    {0},
+};
+
+typedef struct {
+    double value[MOST_COLUMNS];
+    const PdNode *node;
+} Row;
+
+static int compare_rows(const void *a, const void *b)
+{
+    double left = ((const Row *)a)->value[0];
+    double right = ((const Row *)b)->value[0];
+    return (left > right) - (left < right);
+}
+
+static bool refuse_points(const PdNode *node, const PdPointColumn *columns, int count,
+                          GError **error)
+{
+    g_autoptr(GString) shape = g_string_new(NULL);
+    for (int c = 0; c < count; c++) {
+        g_string_append_printf(shape, "%s%s", c > 0 ? ", " : "", columns[c].name);
+    }
+    return pd_refuse_at(error, node->place, "this must be a list of points, like [[%s], ...]",
+                        shape->str);
+}
+
+bool pd_points_read(const PdNode *list, const PdPointColumn *columns, int column_count,
+                    PdCurve **curves, GError **error)
+{
+    if (list->kind != PD_NODE_LIST || pd_node_count(list) == 0) {
+        return refuse_points(list, columns, column_count, error);
+    }
+    g_autoptr(GArray) rows = pd_array_new(Row);
+    for (int i = 0; i < pd_node_count(list); i++) {
+        Row row = {.node = pd_node_at(list, i)};
+        if (row.node->kind != PD_NODE_LIST || pd_node_count(row.node) != column_count) {
+            return refuse_points(row.node, columns, column_count, error);
+        }
+        for (int c = 0; c < column_count; c++) {
+            if (!pd_node_quantity(pd_node_at(row.node, c), columns[c].name, columns[c].dimension,
+                                  columns[c].min, 1e300, &row.value[c], error)) {
+                return false;
+            }
+        }
+        g_array_append_val(rows, row);
+    }
+    g_array_sort(rows, compare_rows);
+    for (guint i = 0; i < rows->len; i++) {
+        const Row *row = &g_array_index(rows, Row, i);
+        if (i > 0 && row->value[0] == row[-1].value[0]) {
+            return pd_refuse_at(error, row->node->place, "%s %s has two points; keep one",
+                                columns[0].name, pd_node_at(row->node, 0)->text);
+        }
+        for (int c = 1; c < column_count; c++) {
+            pd_curve_add(curves[c - 1], row->value[0], row->value[c]);
+        }
+    }
+    return true;
+}
+
+static bool read_model(PdNode *map, PdWorkload *workload, GError **error)
+{
+    static const PdPointColumn columns[] = {{"batch", PD_PLAIN, 1},
+                                            {"time", PD_SECONDS, PD_POSITIVE}};
+    ComputeKeys keys = {.origin =
+                            pd_node_get(map, "measured") ? PD_TIMES_MEASURED : PD_TIMES_GIVEN};
+    if (!pd_options_read(map, "a GPU type's times", compute_keys, &keys, error)) {
+        return false;
+    }
+    bool is_line = pd_node_get(map, "fixed") != NULL || pd_node_get(map, "per_sample") != NULL;
+    if (is_line == (keys.measured != NULL)) {
+        return pd_refuse_at(error, map->place,
+                            "'%s' needs either 'fixed' and 'per_sample', or 'measured'", map->key);
+    }
+    g_autoptr(PdCurve) times = pd_curve_new();
+    if (is_line) {
+        pd_curve_add(times, 0, keys.fixed_s);
+        pd_curve_add(times, PD_MAX_BATCH, keys.fixed_s + keys.per_sample_s * PD_MAX_BATCH);
+    } else if (!pd_points_read(keys.measured, columns, 2, &times, error)) {
+        return false;
+    }
+    int max_batch =
+        keys.max_batch > 0 ? keys.max_batch : (int)fmin(pd_curve_last(times).x, PD_MAX_BATCH);
+    PdComputeModel model = {.gpu_type = pd_gpu_type(map->key),
+                            .curve = pd_pass_curve_new(times, max_batch),
+                            .origin = (PdTimesOrigin)keys.origin};
+    g_array_append_val(workload->compute, model);
+    return true;
+}
+
+static void add_bucket(PdWorkload *workload, double bytes)
+{
+    g_array_append_val(workload->buckets, ((PdBucket){bytes, NAN}));
+}
+
+static bool read_even_buckets(const PdNode *node, PdWorkload *workload, GError **error)
+{
+    double total = workload->gradient_bytes;
+    int count = 0;
+    double size = 0;
+    if (pd_quantity_parse(node->text, PD_PLAIN, &size, NULL)) {
+        if (!pd_node_count_value(node, "buckets", 1, MOST_BUCKETS, &count, error)) {
+            return false;
+        }
+        for (int i = 0; i < count; i++) {
+            add_bucket(workload, total / count);
+        }
+        return true;
+    }
+    if (!pd_node_quantity(node, "buckets", PD_BYTES, fmax(1, total / MOST_BUCKETS), PD_HUGE, &size,
+                          error)) {
+        return false;
+    }
+    do {
+        add_bucket(workload, fmin(size, total - size * count));
+    } while (++count * size < total);
+    return true;
+}
+
+static bool read_listed_buckets(const PdNode *list, PdWorkload *workload, GError **error)
+{
+    if (!pd_node_expect(list, PD_NODE_LIST, "'buckets', unless a count or a size,", error)) {
+        return false;
+    }
+    double total = 0;
+    for (int i = 0; i < pd_node_count(list); i++) {
+        PdNode *item = pd_node_at(list, i);
+        PdBucket bucket = {0, NAN};
+        if (item->kind == PD_NODE_MAP
+                ? !pd_options_read(item, "a bucket", bucket_keys, &bucket, error)
+                : !pd_option_read(item, bucket_keys, &bucket.bytes, error)) {
+            return false;
+        }
+        g_array_append_val(workload->buckets, bucket);
+        total += bucket.bytes;
+    }
+    return (total > 0 && fabs(total - workload->gradient_bytes) <= 1e-3 * total) ||
+           pd_refuse_at(error, list->place, "the buckets add up to %s, but the gradient is %s",
+                        pd_quantity_text(total, PD_BYTES).text,
+                        pd_quantity_text(workload->gradient_bytes, PD_BYTES).text);
+}
+
+static bool read_buckets(const PdNode *node, PdWorkload *workload, GError **error)
+{
+    if (node == NULL) {
+        add_bucket(workload, workload->gradient_bytes);
+    } else if (!(node->kind == PD_NODE_SCALAR ? read_even_buckets
+                                              : read_listed_buckets)(node, workload, error)) {
+        return false;
+    }
+    double filled = 0;
+    for (guint i = 0; i < workload->buckets->len; i++) {
+        PdBucket *bucket = &g_array_index(workload->buckets, PdBucket, i);
+        filled += bucket->bytes;
+        if (isnan(bucket->ready)) {
+            bool is_last = i + 1 == workload->buckets->len;
+            bucket->ready = is_last ? 1 : fmin(1, filled / workload->gradient_bytes);
+        }
+    }
+    return true;
+}
+
+static bool check_times(const PdWorkload *workload, const PdPlatform *platform, const GArray *gpus,
+                        GError **error)
+{
+    const GArray *models = workload->compute;
+    for (guint i = 0; i < gpus->len; i++) {
+        int gpu = g_array_index(gpus, int, i);
+        if (pd_workload_compute(workload, platform->gpu_type[gpu]) != NULL) {
+            continue;
+        }
+        g_autofree const char **known = pd_new(const char *, models->len + 1);
+        for (guint k = 0; k < models->len; k++) {
+            known[k] = g_array_index(models, PdComputeModel, k).gpu_type;
+        }
+        g_autofree char *advice = pd_suggest(platform->gpu_type[gpu], known);
+        return pd_refuse_at(error, platform->gpu_place[gpu],
+                            "'%s' has no times for the GPU type '%s' under 'compute'; %s",
+                            workload->name, platform->gpu_type[gpu], advice);
+    }
+    return true;
+}
+
+PdWorkload *pd_workload_read(PdNode *map, const PdPlatform *platform, const GArray *gpus,
+                             GError **error)
+{
+    WorkloadKeys keys = {.name = "workload"};
+    if (!pd_options_read(map, "a workload", workload_keys, &keys, error) ||
+        !pd_node_expect(keys.compute, PD_NODE_MAP, "'compute'", error)) {
+        return NULL;
+    }
+    g_autoptr(PdWorkload) workload = pd_workload_new();
+    workload->name = keys.name;
+    workload->gradient_bytes = keys.gradient_bytes;
+    workload->backward = keys.backward;
+    workload->samples = keys.samples;
+    workload->batch = keys.batch;
+    for (int i = 0; i < pd_node_count(keys.compute); i++) {
+        PdNode *times = pd_node_at(keys.compute, i);
+        if (times->kind != PD_NODE_NULL && !read_model(times, workload, error)) {
+            return NULL;
+        }
+    }
+    if (!check_times(workload, platform, gpus, error) ||
+        !read_buckets(keys.buckets, workload, error) ||
+        (keys.learner != NULL && !pd_learner_read(keys.learner, workload, error))) {
+        return NULL;
+    }
+    return g_steal_pointer(&workload);
+}

@@ -1,0 +1,8 @@
+sim_sources += files(
+  'allreduce.c',
+  'child.c',
+  'interrupt.c',
+  'progress.c',
+  'simulate.c',
+  'staging.c',
+)
