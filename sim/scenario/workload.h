@@ -5,10 +5,6 @@
 
 #include <paddock/batch.h>
 
-enum {
-    PD_MAX_BATCH = 1 << 30
-};
-
 typedef enum {
     PD_TIMES_GIVEN,
     PD_TIMES_MEASURED,
