@@ -14,8 +14,12 @@ static int reverse_bits(int value, int limit)
 static void add_pairs(const PdHost *host, PdPlan *plan, PdPatternKind kind, int pairs, int chunks)
 {
     for (int pair = 0; pair < pairs; pair++) {
-        PdPattern both = {kind, 2, (int[]){2 * pair, 2 * pair + 1}, (int[]){-1, 0}, 0, chunks,
-                          0,    1};
+        PdPattern both = {.kind = kind,
+                          .members = 2,
+                          .ranks = (int[]){2 * pair, 2 * pair + 1},
+                          .parent = (int[]){-1, 0},
+                          .count = chunks,
+                          .pieces = 1};
         host->plan_add_pattern(plan, &both);
     }
     host->plan_next_phase(plan);
@@ -39,7 +43,8 @@ static PdPlan *plan_exchanges(void *state, const PdAllreduceView *view)
     PdPlan *plan = host->plan_new(PD_ALLREDUCE, view->group->ranks, members);
     add_pairs(host, plan, PD_TREE_REDUCE, pairs, members);
     for (PdPatternKind kind = PD_HALVING_SCATTER; kind <= PD_DOUBLING_GATHER; kind++) {
-        host->plan_add_pattern(plan, &(PdPattern){kind, members, order, NULL, 0, members, 0, 0});
+        PdPattern all = {.kind = kind, .members = members, .ranks = order, .count = members};
+        host->plan_add_pattern(plan, &all);
         host->plan_next_phase(plan);
     }
     add_pairs(host, plan, PD_TREE_BROADCAST, pairs, members);

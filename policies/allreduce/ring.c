@@ -17,7 +17,12 @@ static PdPlan *plan_ring(void *state, const PdAllreduceView *view)
     PdPlan *plan = host->plan_new(PD_ALLREDUCE, ranks, ranks * self->channels);
     for (PdPatternKind kind = PD_RING_SCATTER; kind <= PD_RING_GATHER; kind++) {
         for (int channel = 0; channel < self->channels; channel++) {
-            PdPattern ring = {kind, ranks, order, NULL, channel * ranks, ranks, channel, 0};
+            PdPattern ring = {.kind = kind,
+                              .members = ranks,
+                              .ranks = order,
+                              .chunk = channel * ranks,
+                              .count = ranks,
+                              .channel = channel};
             host->plan_add_pattern(plan, &ring);
         }
         host->plan_next_phase(plan);

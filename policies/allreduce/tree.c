@@ -63,8 +63,14 @@ static PdPlan *plan_trees(void *state, const PdAllreduceView *view)
     PdPlan *plan = host->plan_new(PD_ALLREDUCE, ranks, 2 * pieces);
     for (PdPatternKind kind = PD_TREE_REDUCE; kind <= PD_TREE_BROADCAST; kind++) {
         for (int half = 0; half < 2; half++) {
-            PdPattern tree = {kind,          ranks,  order[half], parent,
-                              half * pieces, pieces, half,        pieces};
+            PdPattern tree = {.kind = kind,
+                              .members = ranks,
+                              .ranks = order[half],
+                              .parent = parent,
+                              .chunk = half * pieces,
+                              .count = pieces,
+                              .channel = half,
+                              .pieces = pieces};
             host->plan_add_pattern(plan, &tree);
         }
         host->plan_next_phase(plan);

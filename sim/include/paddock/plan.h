@@ -43,6 +43,12 @@ typedef enum PdPatternKind {
     PD_TREE_BROADCAST,
 } PdPatternKind;
 
+/* What a runtime adds to the links' own costs. Zero means none. */
+typedef struct PdPatternCosts {
+    double launch_s; /* before the first byte moves */
+} PdPatternCosts;
+
+/* Fields may be added at the end, so initialise it by name. */
 typedef struct PdPattern {
     PdPatternKind kind;
     int members;
@@ -51,6 +57,7 @@ typedef struct PdPattern {
     int chunk, count;
     int channel;
     int pieces; /* trees: the equal parts that follow each other through it; divides `count` */
+    PdPatternCosts costs;
 } PdPattern;
 
 typedef void (*PdSendVisitor)(const PdSend *send, void *data);
