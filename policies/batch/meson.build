@@ -1,3 +1,15 @@
+split = files('common/split.c')
+learnt = files('common/learnt.c')
+
 policy_lists += {'batch': {
+  'dbs': {'sources': [files('dbs.c'), split]},
+  'omnilearn': {'sources': [files('omnilearn.c'), split]},
+  'oracle': {'sources': [files('oracle.c'), split]},
+  'pollux': {'sources': [files('pollux.c'), split, learnt]},
+  'saddle': {'sources': [
+    files('saddle/balance.c', 'saddle/pid.c', 'saddle/saddle.c', 'saddle/scale.c', 'saddle/straggler.c'),
+    split,
+    learnt,
+  ]},
   'static': {'sources': files('static.c')},
 }}

@@ -1,0 +1,150 @@
+#include "batch/common/learnt.h"
+
+#include <math.h>
+#include <string.h>
+
+/* All assumed. Batches this close share a knot, since noise would swamp the slope between them. */
+static const double same_knot = 0.06;
+static const double slope_baseline = 0.25; /* the least distance over which to take a slope */
+static const double longest_memory = 200;  /* measurements */
+static const double plausible = 1.3;       /* how far real curves stray from rising and concave */
+
+PdPassCurve learnt_curve(const Learnt *learnt)
+{
+    bool reaches_end = learnt->knot[learnt->count].batch >= learnt->max_batch;
+    return (PdPassCurve){learnt->knot, learnt->count + (reaches_end ? 1 : 2), learnt->max_batch, 1};
+}
+
+static int passes_of(const Learnt *learnt, int batch)
+{
+    return pd_passes(&(PdPassCurve){.max_batch = learnt->max_batch}, batch);
+}
+
+static double distance(double a, double b)
+{
+    return fabs(log(a / b));
+}
+
+static int nearest_knot(const Learnt *learnt, double size)
+{
+    int k = 1;
+    while (k < learnt->count && learnt->knot[k].batch * learnt->knot[k + 1].batch < size * size) {
+        k++;
+    }
+    return k;
+}
+
+double learnt_distance(const Learnt *learnt, int batch, double *weight)
+{
+    double size = (double)batch / passes_of(learnt, batch);
+    int k = nearest_knot(learnt, size);
+    *weight = learnt->weight[k];
+    return learnt->knot[k].batch == size ? 0 : distance(learnt->knot[k].batch, size);
+}
+
+/* The slope at an end, looking inward, as a share of the proportional one. */
+static double end_elasticity(const Learnt *learnt, int end, int inward)
+{
+    const PdKnot *outer = &learnt->knot[end];
+    if (learnt->count == 1) {
+        return 1;
+    }
+    const PdKnot *inner = outer + inward;
+    for (int seen = 2;
+         seen < learnt->count && distance(inner->batch, outer->batch) < slope_baseline; seen++) {
+        inner += inward;
+    }
+    double slope = (inner->time_s - outer->time_s) / (inner->batch - outer->batch);
+    /* Never quite level, so that a worker on its floor is still explored, but not all at once. */
+    return fmin(1, fmax(0.1, slope * outer->batch / outer->time_s));
+}
+
+static void extrapolate(Learnt *learnt)
+{
+    PdKnot last = learnt->knot[learnt->count];
+    double growth =
+        end_elasticity(learnt, learnt->count, -1) * (learnt->max_batch / last.batch - 1);
+    learnt->knot[0] = (PdKnot){0, learnt->knot[1].time_s * (1 - end_elasticity(learnt, 1, 1))};
+    learnt->knot[learnt->count + 1] = (PdKnot){learnt->max_batch, last.time_s * (1 + growth)};
+}
+
+/* Moves the knots from `from` on, so that they start at `to`. */
+static void shift(Learnt *learnt, int from, int to)
+{
+    size_t moved = (size_t)learnt->count + 1 - (size_t)from;
+    memmove(&learnt->knot[to], &learnt->knot[from], moved * sizeof(PdKnot));
+    memmove(&learnt->weight[to], &learnt->weight[from], moved * sizeof(double));
+    learnt->count += to - from;
+}
+
+static void drop_most_crowded(Learnt *learnt)
+{
+    const PdKnot *knot = learnt->knot;
+    int crowded = 2;
+    for (int k = 3; k < learnt->count; k++) {
+        if (knot[k + 1].batch / knot[k - 1].batch <
+            knot[crowded + 1].batch / knot[crowded - 1].batch) {
+            crowded = k;
+        }
+    }
+    shift(learnt, crowded + 1, crowded);
+}
+
+/* A knot learnt at another speed would wall off its batches for good, so the newest one wins. */
+static void reconcile(Learnt *learnt, int fresh)
+{
+    PdKnot truth = learnt->knot[fresh];
+    for (int k = 1; k <= learnt->count; k++) {
+        double ratio = learnt->knot[k].batch / truth.batch;
+        double most_s = truth.time_s * fmax(1, ratio);
+        double least_s = truth.time_s * fmin(1, ratio);
+        double time_s = learnt->knot[k].time_s;
+        if (time_s > most_s * plausible || time_s < least_s / plausible) {
+            learnt->knot[k].time_s = fmin(most_s, fmax(least_s, time_s));
+            learnt->weight[k] = 0.5;
+        }
+    }
+}
+
+static void merge(Learnt *learnt, int k, PdKnot measured)
+{
+    PdPassCurve curve = learnt_curve(learnt);
+    double weight = learnt->weight[k];
+    if (learnt->knot[k].batch != measured.batch) {
+        /* The knot moves along an uncertain slope, so its past counts for less. */
+        double doubt = distance(learnt->knot[k].batch, measured.batch) / 0.01;
+        weight /= 1 + weight * doubt * doubt / 4;
+    }
+    double expected_s = pd_pass_s(&curve, measured.batch);
+    learnt->weight[k] = fmin(weight + 1, longest_memory);
+    learnt->knot[k] =
+        (PdKnot){measured.batch, expected_s + (measured.time_s - expected_s) / learnt->weight[k]};
+}
+
+void learnt_add(Learnt *learnt, int batch, double compute_s)
+{
+    int passes = passes_of(learnt, batch);
+    PdKnot measured = {(double)batch / passes, fmax(compute_s, 1e-12) / passes};
+    int k = nearest_knot(learnt, measured.batch);
+    if (learnt->count > 0 && distance(learnt->knot[k].batch, measured.batch) < same_knot) {
+        merge(learnt, k, measured);
+    } else {
+        if (learnt->count == MOST_KNOTS) {
+            drop_most_crowded(learnt);
+            k = nearest_knot(learnt, measured.batch);
+        }
+        k += learnt->count > 0 && learnt->knot[k].batch < measured.batch;
+        shift(learnt, k, k + 1);
+        learnt->knot[k] = measured;
+        learnt->weight[k] = 1;
+    }
+    reconcile(learnt, k);
+    extrapolate(learnt);
+}
+
+void learnt_rescale(Learnt *learnt, double factor)
+{
+    for (int k = 0; k <= learnt->count + 1; k++) {
+        learnt->knot[k].time_s *= factor;
+    }
+}

@@ -1,0 +1,31 @@
+/* The gradient noise scale. Its two statistics are smoothed apart, and only then divided. */
+#pragma once
+
+#include <math.h>
+#include <paddock/batch.h>
+
+typedef struct {
+    double sqr, var;
+    int64_t count;
+} Noise;
+
+/* `rate` is the weight of the newest step, once there are enough for it. */
+static inline void noise_add(Noise *noise, const PdObservation *seen, double rate)
+{
+    if (isfinite(seen->grad_sqr) && isfinite(seen->grad_var)) {
+        rate = fmax(rate, 1.0 / (double)++noise->count);
+        noise->sqr += rate * (seen->grad_sqr - noise->sqr);
+        noise->var += rate * (seen->grad_var - noise->var);
+    }
+}
+
+/* In base batches. A squared norm lost in the noise counts as a very large scale. */
+static inline double noise_scale(const Noise *noise)
+{
+    return noise->var > 0 ? noise->var / fmax(noise->sqr, 1e-6 * noise->var) : 0;
+}
+
+static inline double noise_gain(const Noise *noise, const PdBatchView *view, int global)
+{
+    return pd_gain(1, noise_scale(noise), (double)global / view->base_batch);
+}

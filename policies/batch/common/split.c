@@ -1,0 +1,140 @@
+#include "batch/common/split.h"
+
+#include <math.h>
+
+int batch_sum(const int *batch, int workers)
+{
+    int sum = 0;
+    for (int i = 0; i < workers; i++) {
+        sum += batch[i];
+    }
+    return sum;
+}
+
+double slowest_s(Team team, const int *batch)
+{
+    double slowest = 0;
+    for (int i = 0; i < team.workers; i++) {
+        slowest = fmax(slowest, pd_compute_s(&team.curve[i], batch[i]));
+    }
+    return slowest;
+}
+
+/* The largest pass that fits the time, not rounded; 0 if none does. */
+static double pass_capacity(const PdPassCurve *curve, double time_s)
+{
+    double allowed_s = time_s / curve->slowdown;
+    for (int k = curve->knots - 1; k >= 0; k--) {
+        const PdKnot *knot = &curve->knot[k];
+        if (knot->time_s > allowed_s) {
+            continue;
+        }
+        if (k == curve->knots - 1) {
+            return knot->batch;
+        }
+        double share = (allowed_s - knot->time_s) / (knot[1].time_s - knot->time_s);
+        return knot->batch + share * (knot[1].batch - knot->batch);
+    }
+    return 0;
+}
+
+/* The largest batch up to `limit` that fits the time, but at least 1. */
+static int capacity(const PdPassCurve *curve, double time_s, int limit)
+{
+    double full_passes = floor(time_s / pd_pass_s(curve, curve->max_batch));
+    if (!(full_passes * curve->max_batch < limit)) {
+        return limit;
+    }
+    /* One more pass, with all of them shorter, may hold more than the full ones do. */
+    double passes = full_passes + 1;
+    double shorter = floor(passes * pass_capacity(curve, time_s / passes) + 1e-9);
+    return (int)fmax(1, fmin(limit, fmax(shorter, full_passes * curve->max_batch)));
+}
+
+static double fill(Team team, double time_s, int limit, int *batch)
+{
+    double sum = 0;
+    for (int i = 0; i < team.workers; i++) {
+        batch[i] = capacity(&team.curve[i], time_s, limit);
+        sum += batch[i];
+    }
+    return sum;
+}
+
+/* Narrows down the least time in which the team takes `global`: it lies in (low, high]. */
+static void bracket_time(Team team, int global, int *batch, double *low_s, double *high_s)
+{
+    *low_s = 0;
+    *high_s = 1e-12;
+    for (int i = 0; i < team.workers; i++) {
+        *high_s = fmax(*high_s, pd_compute_s(&team.curve[i], global / team.workers + 1));
+    }
+    for (int i = 0; i < 60 && fill(team, *high_s, global, batch) < global; i++) {
+        *high_s *= 2;
+    }
+    for (int i = 0; i < 60 && *high_s - *low_s > 1e-5 * *high_s; i++) {
+        double middle_s = (*low_s + *high_s) / 2;
+        *(fill(team, middle_s, global, batch) >= global ? high_s : low_s) = middle_s;
+    }
+}
+
+void split_best(Team team, int global, int *batch)
+{
+    double low_s = 0;
+    double high_s = 0;
+    bracket_time(team, global, batch, &low_s, &high_s);
+    double excess = fill(team, high_s, global, batch) - global;
+    /* The excess comes first off those that gained last, then off anyone whom a smaller batch does
+     * not make late, as a dip in a curve can. */
+    enum {
+        LAST_GAINERS,
+        HARMLESS,
+        ANYONE
+    };
+    for (int round = LAST_GAINERS; round <= ANYONE; round++) {
+        for (int i = 0; i < team.workers && excess > 0; i++) {
+            int least = round == LAST_GAINERS ? capacity(&team.curve[i], low_s, global) : 1;
+            int smaller = (int)fmin(batch[i], fmax(least, batch[i] - excess));
+            if (round == ANYONE || pd_compute_s(&team.curve[i], smaller) <= high_s * (1 + 1e-9)) {
+                excess -= batch[i] - smaller;
+                batch[i] = smaller;
+            }
+        }
+    }
+}
+
+void split_in_proportion(const double *weight, int workers, int global, int *batch)
+{
+    double total = 0;
+    for (int i = 0; i < workers; i++) {
+        total += weight[i];
+    }
+    /* Rounding the running sum keeps every batch within one of its share. */
+    double running = 0;
+    for (int i = 0, dealt = 0; i < workers; i++) {
+        running += weight[i];
+        double end = fmin(round(global * running / total), global - (workers - 1 - i));
+        batch[i] = (int)fmax(1, end - dealt);
+        dealt += batch[i];
+    }
+}
+
+void split_each_efficient(Team team, int least, int most, int *batch, SplitVisitor visit,
+                          void *data)
+{
+    split_best(team, least, batch);
+    visit(data, least, batch);
+    double first_s = slowest_s(team, batch);
+    split_best(team, most, batch);
+    visit(data, most, batch);
+    double span = log(slowest_s(team, batch) / first_s);
+    int steps = (int)fmin(MOST_SPLITS - 3, span / 0.02);
+    double before = least;
+    for (int step = 0; step <= steps; step++) {
+        double global = fill(team, first_s * exp(span * step / (steps + 1)), most, batch);
+        if (global > before && global < most) {
+            visit(data, (int)global, batch);
+            before = global;
+        }
+    }
+}

@@ -1,0 +1,29 @@
+/* Splits a global batch so that the slowest worker is as quick as it can be. */
+#pragma once
+
+#include <paddock/batch.h>
+
+typedef struct {
+    const PdPassCurve *curve; /* of each worker */
+    int workers;
+} Team;
+
+int batch_sum(const int *batch, int workers);
+double slowest_s(Team team, const int *batch);
+
+/* The best split of `global`. Curves need not rise. */
+void split_best(Team team, int global, int *batch);
+
+/* Whole batches in proportion to `weight`, each 1 or more, that sum to `global`. */
+void split_in_proportion(const double *weight, int workers, int global, int *batch);
+
+typedef void (*SplitVisitor)(void *data, int global, const int *batch);
+
+enum {
+    MOST_SPLITS = 130
+};
+
+/* Visits the global batches from `least` to `most` that are worth having: those where every worker
+ * takes all that it can in some time. `batch` is scratch space. */
+void split_each_efficient(Team team, int least, int most, int *batch, SplitVisitor visit,
+                          void *data);

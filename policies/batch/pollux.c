@@ -1,0 +1,103 @@
+/* Pollux's choice of batch size by goodput, on equal shares. Where Pollux fits a parametric model
+ * of step time, we learn a curve of the slowest worker's. */
+#include "batch/common/learnt.h"
+#include "batch/common/noise.h"
+#include "batch/common/split.h"
+
+enum {
+    CANDIDATES = 50
+};
+
+typedef struct {
+    int interval;
+    double threshold, smoothing;
+    Learnt slowest;
+    Noise noise;
+    double comm_s;
+    int largest_seen; /* of a worker's batches */
+} Pollux;
+
+static int largest_share(int global, int workers)
+{
+    return (global - 1) / workers + 1;
+}
+
+static void start(void *state, const PdBatchView *view)
+{
+    Pollux *self = state;
+    self->slowest.max_batch = view->max_batch[0];
+    for (int i = 1; i < view->workers; i++) {
+        self->slowest.max_batch = (int)fmin(self->slowest.max_batch, view->max_batch[i]);
+    }
+}
+
+static void observe(void *state, const PdBatchView *view, const PdObservation *seen)
+{
+    Pollux *self = state;
+    double compute_s = 0;
+    for (int i = 0; i < view->workers; i++) {
+        compute_s = fmax(compute_s, seen->compute_s[i]);
+    }
+    self->comm_s += (self->slowest.count == 0 ? 1 : 0.1) * (seen->comm_s - self->comm_s);
+    learnt_add(&self->slowest, seen->batch[0], compute_s);
+    self->largest_seen = (int)fmax(self->largest_seen, seen->batch[0]);
+    noise_add(&self->noise, seen, self->smoothing);
+}
+
+static double goodput(const Pollux *self, const PdBatchView *view, int global)
+{
+    PdPassCurve curve = learnt_curve(&self->slowest);
+    /* As in Pollux, what has not been profiled is assumed to scale perfectly, and so gets tried. */
+    int share = (int)fmin(largest_share(global, view->workers), self->largest_seen);
+    double step_s = pd_compute_s(&curve, share) + self->comm_s;
+    return noise_gain(&self->noise, view, global) / step_s;
+}
+
+static void decide(void *state, const PdBatchView *view, PdBatchDecision *decision)
+{
+    const Pollux *self = state;
+    if (self->noise.count == 0 || view->step % self->interval != 0) {
+        return;
+    }
+    int present = batch_sum(view->batch, view->workers);
+    int best = present;
+    double to_beat = goodput(self, view, present) * (1 + self->threshold);
+    for (int k = 0; k < CANDIDATES; k++) {
+        double range = (double)view->max_global / view->min_global;
+        double wanted = view->min_global * pow(range, (double)k / (CANDIDATES - 1));
+        int global =
+            (int)fmin(view->max_global, ceil(wanted / view->workers - 1e-9) * view->workers);
+        if (largest_share(global, view->workers) <= 2.0 * self->largest_seen &&
+            goodput(self, view, global) > to_beat) {
+            to_beat = goodput(self, view, global);
+            best = global;
+        }
+    }
+    for (int i = 0; i < view->workers; i++) {
+        decision->batch[i] = best / view->workers + (i < best % view->workers);
+    }
+    if (best != present) {
+        view->host->event(view->host, "scale", -1, best);
+    }
+}
+
+static const PdOption options[] = {
+    {"interval", PD_OPTION_COUNT, offsetof(Pollux, interval), "20", 1, 1e9,
+     "Steps between decisions; assumed", NULL},
+    {"threshold", PD_OPTION_FRACTION, offsetof(Pollux, threshold), "5%", 0, 10,
+     "The gain in goodput that a switch needs", NULL},
+    {"smoothing", PD_OPTION_FRACTION, offsetof(Pollux, smoothing), "0.02", 1e-6, 1,
+     "The newest step's weight in the gradient statistics; assumed", NULL},
+    {0},
+};
+
+static const PdBatchHooks hooks = {start, observe, decide};
+
+PD_EXPORT const PdPolicy paddock_policy = {
+    PD_POLICY(PD_POLICY_BATCH, hooks),
+    .name = "pollux",
+    .summary = "Equal shares of the global batch with the best goodput",
+    .source = "Pollux, OSDI 2021",
+    .state_size = sizeof(Pollux),
+    .options = options,
+};
