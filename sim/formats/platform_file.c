@@ -1,6 +1,7 @@
 #include "formats/platform_file.h"
 
 #include "cluster/router.h"
+#include "formats/compute/profile_file.h"
 #include "formats/overrides.h"
 #include "formats/platform_forms.h"
 #include "formats/shipped.h"
@@ -19,6 +20,9 @@ static const PdOption platform_keys[] = {
     PD_KEY_BLOCK(PdPlatformKeys, control, "control", PD_UNSET, "What controllers cost"),
     PD_KEY_BLOCK(PdPlatformKeys, tuning, "tuning", PD_UNSET,
                  "Defaults for policies' options, by policy name"),
+    PD_KEY_BLOCK(PdPlatformKeys, profiles, "profiles", PD_UNSET,
+                 "For each GPU type, a profile's name or path, or {like: a100, speedup: 1.5}"),
+    PD_KEY_BLOCK(PdPlatformKeys, host, "host", PD_UNSET, "The nodes' memory, cores and NICs"),
     {0},
 };
 
@@ -71,6 +75,7 @@ PdPlatform *pd_platform_read(PdNode *map, GError **error)
         kinds != NULL && (is_graph ? pd_graph_form_read(&keys, kinds, platform, error) &&
                                          check_reachable(platform, error)
                                    : pd_cluster_form_read(&keys, kinds, platform, error));
+    is_sound = is_sound && pd_profiles_read(keys.profiles, platform, error);
     return is_sound ? g_steal_pointer(&platform) : NULL;
 }
 

@@ -1,7 +1,8 @@
 #include "formats/workload_file.h"
 
 #include "base/arrays.h"
-#include "base/suggest.h"
+#include "formats/compute/shape_block.h"
+#include "formats/compute/workload_times.h"
 #include "formats/platform_forms.h"
 
 enum {
@@ -14,14 +15,16 @@ typedef struct {
     const char *name, *source;
     double gradient_bytes, backward, samples;
     int batch;
-    PdNode *compute, *buckets, *learner;
+    PdNode *shape, *compute, *buckets, *learner;
 } WorkloadKeys;
 
 static const PdOption workload_keys[] = {
     PD_DOCUMENT_KEYS(WorkloadKeys),
-    PD_KEY(WorkloadKeys, gradient_bytes, "gradient", BYTES, PD_REQUIRED, 0, PD_HUGE,
-           "The size of the gradient, such as 100MB"),
-    PD_KEY_BLOCK(WorkloadKeys, compute, "compute", PD_REQUIRED, "Times for each GPU type"),
+    PD_KEY(WorkloadKeys, gradient_bytes, "gradient", BYTES, PD_UNSET, 0, PD_HUGE,
+           "The size of the gradient, such as 100MB; by default 4 bytes a parameter"),
+    PD_KEY_BLOCK(WorkloadKeys, shape, "shape", PD_UNSET,
+                 "The model, whose times then come from GPU profiles"),
+    PD_KEY_BLOCK(WorkloadKeys, compute, "compute", PD_UNSET, "Times for each GPU type"),
     PD_KEY_BLOCK(WorkloadKeys, buckets, "buckets", PD_UNSET,
                  "A count, a size, or a list of sizes in the order that they fill"),
     PD_KEY(WorkloadKeys, backward, "backward", FRACTION, "0.6666666666666666", 0, 1,
@@ -216,23 +219,42 @@ static bool read_buckets(const PdNode *node, PdWorkload *workload, GError **erro
     return true;
 }
 
-static bool check_times(const PdWorkload *workload, const PdPlatform *platform, const GArray *gpus,
-                        GError **error)
+static bool read_models(const PdNode *map, PdWorkload *workload, GError **error)
 {
-    const GArray *models = workload->compute;
-    for (guint i = 0; i < gpus->len; i++) {
-        int gpu = g_array_index(gpus, int, i);
-        if (pd_workload_compute(workload, platform->gpu_type[gpu]) != NULL) {
-            continue;
+    if (map != NULL && !pd_node_expect(map, PD_NODE_MAP, "'compute'", error)) {
+        return false;
+    }
+    for (int i = 0; i < pd_node_count(map); i++) {
+        PdNode *times = pd_node_at(map, i);
+        if (times->kind != PD_NODE_NULL && !read_model(times, workload, error)) {
+            return false;
         }
-        g_autofree const char **known = pd_new(const char *, models->len + 1);
-        for (guint k = 0; k < models->len; k++) {
-            known[k] = g_array_index(models, PdComputeModel, k).gpu_type;
-        }
-        g_autofree char *advice = pd_suggest(platform->gpu_type[gpu], known);
-        return pd_refuse_at(error, platform->gpu_place[gpu],
-                            "'%s' has no times for the GPU type '%s' under 'compute'; %s",
-                            workload->name, platform->gpu_type[gpu], advice);
+    }
+    return true;
+}
+
+static bool read_size(const PdNode *map, const WorkloadKeys *keys, PdWorkload *workload,
+                      GError **error)
+{
+    if (keys->shape != NULL) {
+        return pd_shape_read(keys->shape, &workload->shape, error);
+    }
+    bool has_gradient = !isnan(keys->gradient_bytes);
+    return (has_gradient && keys->compute != NULL) ||
+           pd_refuse_at(error, map->place, "a workload needs %s, or else a 'shape'",
+                        has_gradient ? "'compute' (times for each GPU type)"
+                                     : "'gradient' (its size, such as 100MB)");
+}
+
+/* Comes after the learner, whose data may say how many users and items there are. */
+static bool settle_gradient(const WorkloadKeys *keys, PdWorkload *workload, GError **error)
+{
+    const PdShape *shape = &workload->shape;
+    if (shape->kind == PD_SHAPE_FACTORISATION && (shape->users == 0 || shape->items == 0)) {
+        return pd_refuse_at(error, keys->shape->place, "a factorisation needs 'users' and 'items'");
+    }
+    if (isnan(workload->gradient_bytes)) {
+        workload->gradient_bytes = pd_shape_parameters(shape) * sizeof(float);
     }
     return true;
 }
@@ -240,9 +262,8 @@ static bool check_times(const PdWorkload *workload, const PdPlatform *platform, 
 PdWorkload *pd_workload_read(PdNode *map, const PdPlatform *platform, const GArray *gpus,
                              GError **error)
 {
-    WorkloadKeys keys = {.name = "workload"};
-    if (!pd_options_read(map, "a workload", workload_keys, &keys, error) ||
-        !pd_node_expect(keys.compute, PD_NODE_MAP, "'compute'", error)) {
+    WorkloadKeys keys = {.name = "workload", .gradient_bytes = NAN};
+    if (!pd_options_read(map, "a workload", workload_keys, &keys, error)) {
         return NULL;
     }
     g_autoptr(PdWorkload) workload = pd_workload_new();
@@ -251,16 +272,11 @@ PdWorkload *pd_workload_read(PdNode *map, const PdPlatform *platform, const GArr
     workload->backward = keys.backward;
     workload->samples = keys.samples;
     workload->batch = keys.batch;
-    for (int i = 0; i < pd_node_count(keys.compute); i++) {
-        PdNode *times = pd_node_at(keys.compute, i);
-        if (times->kind != PD_NODE_NULL && !read_model(times, workload, error)) {
-            return NULL;
-        }
-    }
-    if (!check_times(workload, platform, gpus, error) ||
-        !read_buckets(keys.buckets, workload, error) ||
-        (keys.learner != NULL && !pd_learner_read(keys.learner, workload, error))) {
-        return NULL;
-    }
-    return g_steal_pointer(&workload);
+    bool is_sound = read_size(map, &keys, workload, error) &&
+                    read_models(keys.compute, workload, error) &&
+                    (keys.learner == NULL || pd_learner_read(keys.learner, workload, error)) &&
+                    settle_gradient(&keys, workload, error) &&
+                    pd_workload_complete_times(workload, platform, gpus, error) &&
+                    read_buckets(keys.buckets, workload, error);
+    return is_sound ? g_steal_pointer(&workload) : NULL;
 }

@@ -9,7 +9,8 @@
 PdWorkload *pd_workload_read(PdNode *map, const PdPlatform *platform, const GArray *gpus,
                              GError **error);
 
-/* Reads its `learner` block. */
+/* Reads its `learner` block. The workload's shape is read by then, but its gradient size and
+ * times come later, so this may still fill in the shape's `users` and `items`. */
 bool pd_learner_read(PdNode *map, PdWorkload *workload, GError **error);
 
 /* One column of a table of points. */

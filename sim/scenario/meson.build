@@ -1,6 +1,6 @@
 sim_sources += files(
   'learner_spec.c',
   'platform.c',
-  'scenario.c',
+  'scenario.c', 'shape.c',
   'workload.c',
 )

@@ -8,5 +8,6 @@ void pd_platform_free(PdPlatform *platform)
     pd_topology_free(platform->topology);
     g_free(platform->gpu_type);
     g_free(platform->gpu_place);
+    g_clear_pointer(&platform->profiles, g_array_unref);
     g_free(platform);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cluster/topology.h"
+#include "scenario/profile.h"
 
 /* What running a controller costs, in simulated time. */
 typedef struct {
@@ -17,6 +18,7 @@ typedef struct {
     const char **gpu_type; /* of each GPU, in lower case */
     PdPlace *gpu_place;    /* where that type was named */
     PdControlCosts control;
+    GArray *profiles; /* of PdProfile; those that the platform lists, or NULL */
 } PdPlatform;
 
 void pd_platform_free(PdPlatform *platform);

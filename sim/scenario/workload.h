@@ -2,6 +2,7 @@
 #pragma once
 
 #include "scenario/learner_spec.h"
+#include "scenario/shape.h"
 
 #include <paddock/batch.h>
 
@@ -36,6 +37,7 @@ typedef struct {
     GArray *compute; /* of PdComputeModel */
     double samples;  /* in an epoch; 0 if unknown */
     int batch;       /* the usual global batch; 0 if unknown */
+    PdShape shape;
     PdLearnerSpec learner;
 } PdWorkload;
 

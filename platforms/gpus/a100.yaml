@@ -1,0 +1,8 @@
+# An estimate: the peaks are published, and the shares of them that kernels reach are assumed.
+version: 1
+source: NVIDIA's datasheet
+device: NVIDIA A100 SXM4 80GB
+fp32_tflops: 19.5
+tensor_tflops: 312  # dense fp16
+bandwidth: 2039GB/s
+memory: 80GiB
