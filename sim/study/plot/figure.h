@@ -1,0 +1,73 @@
+/* Figures for papers, drawn by gnuplot at column width. Every text is copied, and stays text.
+ *
+ *     g_autoptr(PdFigure) figure = pd_figure_new(
+ *         "Allreduce", (PdAxis){"Size", .log = true, .bytes = true}, (PdAxis){"Time (s)"});
+ *     PdSeries *ring = pd_figure_series(figure, "ring", PD_MARK_LINE_POINTS);
+ *     pd_series_add(ring, 1024, 0.5);
+ *     return pd_figure_save(figure, "out/allreduce.png", error);
+ */
+#pragma once
+
+#include "base/error.h"
+
+typedef struct PdFigure PdFigure;
+typedef struct PdSeries PdSeries;
+
+typedef struct {
+    const char *label; /* with its unit; may be NULL */
+    bool log;          /* values of 0 or less are left out */
+    bool from_zero;
+    bool bytes;      /* ticks read "1 MiB"; for a log axis */
+    bool whole;      /* ticks at whole numbers only */
+    double min, max; /* the range, if min < max; otherwise it fits the data */
+} PdAxis;
+
+typedef enum {
+    /* Filled by pd_series_add and pd_series_add_range. A y of NAN breaks the line. */
+    PD_MARK_LINE,        /* a few symbols along it; ranges make a band */
+    PD_MARK_LINE_POINTS, /* a symbol on every point; ranges make error bars */
+    PD_MARK_POINTS,      /* the same without the line */
+    PD_MARK_STAIRS,      /* each y holds until the next x */
+    PD_MARK_GUIDE,       /* a thin black line, for a target, a bound or y = x */
+    PD_MARK_EVENTS,      /* symbols in a lane above the plot; y is ignored */
+    /* Filled by pd_series_add_bar. Bars lie flat, so x is the value's axis. */
+    PD_MARK_BARS,    /* side by side where series share a row */
+    PD_MARK_STACKED, /* end to end where they do */
+    /* Each filled by the function of its name. */
+    PD_MARK_SPANS,
+    PD_MARK_ARROWS,
+    PD_MARK_CELLS, /* a heat map, whose label names the colour scale */
+} PdMark;
+
+/* `title` may be NULL. */
+PdFigure *pd_figure_new(const char *title, PdAxis x, PdAxis y);
+void pd_figure_free(PdFigure *figure);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PdFigure, pd_figure_free)
+
+/* One column of a paper, 240 points, unless this is called. The height follows the contents. */
+void pd_figure_set_width(PdFigure *figure, double width_pt);
+
+/* The series of this label and mark, made if it is new, and owned by the figure. Series of one
+ * label share a colour, which for a policy's name is the same in every figure. A NULL label stays
+ * out of the legend. */
+PdSeries *pd_figure_series(PdFigure *figure, const char *label, PdMark mark);
+
+/* The y of a named row, made if it is new. Rows run from the top down. */
+int pd_figure_row(PdFigure *figure, const char *name);
+
+void pd_series_add(PdSeries *series, double x, double y);
+void pd_series_add_range(PdSeries *series, double x, double y, double low, double high);
+
+/* `low` and `high` are NAN for no error bar. A value of NAN leaves the row empty. */
+void pd_series_add_bar(PdSeries *series, const char *row, double value, double low, double high);
+
+void pd_series_add_span(PdSeries *series, int row, double from_x, double to_x);
+void pd_series_add_arrow(PdSeries *series, double x, int from_row, int to_row);
+void pd_series_add_cell(PdSeries *series, const char *column, const char *row, double value);
+
+/* Whether it has no point to draw. */
+bool pd_figure_is_empty(const PdFigure *figure);
+
+/* Writes NAME.png, NAME.svg or NAME.pdf, and beside it the script NAME.gp and its data NAME.dat,
+ * making the folder. It replaces what is there, and writes nothing if gnuplot fails. */
+bool pd_figure_save(const PdFigure *figure, const char *path, GError **error);

@@ -1,0 +1,199 @@
+/* Each series becomes a block of the data file, and one or more parts of the plot command. */
+#include "study/plot/lettering.h"
+#include "study/plot/page.h"
+
+#include <math.h>
+
+/* Starts a block, and returns its index. */
+static int open_block(PdPage *page, const PdSeries *series, const char *columns)
+{
+    g_autofree char *label = pd_gnuplot_quote(series->label != NULL ? series->label : "");
+    g_string_append_printf(page->data, "\n\n# %s\n# %s\n", label, columns);
+    return page->blocks++;
+}
+
+static void put_row(PdPage *page, const double *values, int count)
+{
+    for (int i = 0; i < count; i++) {
+        g_string_append_printf(page->data, isnan(values[i]) ? "NaN" : "%.10g", values[i]);
+        g_string_append_c(page->data, i + 1 < count ? ' ' : '\n');
+    }
+}
+
+G_GNUC_PRINTF(3, 4)
+static void add_part(GString *parts, int block, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_string_append_printf(parts, ", \\\n    data index %d using ", block);
+    g_string_append_vprintf(parts, format, arguments);
+    va_end(arguments);
+}
+
+/* Parts are drawn in this order, so that no band hides a line. */
+typedef struct {
+    GString *back, *front;
+    double *stacked; /* where each row's stack has got to */
+} Layers;
+
+static void plot_curve(PdPage *page, int index, Layers *layers)
+{
+    const PdSeries *series = pd_series_at(page->figure, index);
+    int style = page->styles[index];
+    int block = open_block(page, series, "x y low high");
+    bool has_ranges = false;
+    for (int k = 0; k < pd_length(series->points); k++) {
+        PdPoint point = pd_point_at(series, k);
+        if (series->mark == PD_MARK_STAIRS && k > 0 && !isnan(point.y)) {
+            put_row(page, (double[]){point.x, pd_point_at(series, k - 1).y, NAN, NAN}, 4);
+        }
+        put_row(page, (double[]){point.x, point.y, point.low, point.high}, 4);
+        has_ranges |= point.low < point.high;
+    }
+    if (has_ranges && series->mark == PD_MARK_LINE) {
+        add_part(layers->back, block, "1:3:4 with filledcurves ls %d fs transparent solid band",
+                 style);
+    } else if (has_ranges) {
+        add_part(layers->front, block, "1:2:3:4 with yerrorbars ls %d dt solid lw 0.6", style);
+    }
+    if (series->mark == PD_MARK_GUIDE) {
+        add_part(layers->front, block, "1:2 with lines ls guide");
+    } else if (series->mark == PD_MARK_POINTS) {
+        add_part(layers->front, block, "1:2 with points ls %d", style);
+    } else {
+        add_part(layers->front, block, "1:2 with linespoints ls %d%s", style,
+                 series->mark == PD_MARK_LINE_POINTS ? "" : " pointnumber symbols");
+    }
+}
+
+static void plot_boxes(PdPage *page, int index, Layers *layers)
+{
+    const PdFigure *figure = page->figure;
+    const PdSeries *series = pd_series_at(figure, index);
+    int shares = series->mark == PD_MARK_BARS ? page->bars_in_row : 1;
+    int share = shares > 1 ? pd_figure_count(figure, PD_MARK_BARS, index) : 0;
+    /* Gaps between very thin rows would only show as stripes. */
+    bool is_dense = (page->bottom - page->top) / figure->rows.names->len < 3;
+    double thickness = (is_dense ? 1 : 0.76) / shares;
+    double base = figure->x.log ? page->x.min : 0;
+    int block = open_block(page, series, "row from to top bottom low high");
+    bool has_ranges = false;
+    for (int k = 0; k < pd_length(series->points); k++) {
+        PdPoint point = pd_point_at(series, k);
+        double y = point.y + (share - (shares - 1) / 2.0) * thickness;
+        double from = base;
+        double to = point.x;
+        if (series->mark == PD_MARK_SPANS) {
+            from = point.low;
+            to = point.high;
+            point.low = point.high = NAN;
+        } else if (series->mark == PD_MARK_STACKED && !isnan(point.x)) {
+            from = fmax(base, layers->stacked[(int)point.y]);
+            to = layers->stacked[(int)point.y] += point.x;
+        }
+        has_ranges |= point.low < point.high;
+        put_row(
+            page,
+            (double[]){y, from, to, y - thickness / 2, y + thickness / 2, point.low, point.high},
+            7);
+    }
+    int style = page->styles[index];
+    add_part(layers->back, block, "3:1:2:3:4:5 with boxxyerror ls %d", style);
+    if (shares > 1) {
+        add_part(layers->front, block, "(($2 + $3) / 2):1 with points ls %d lc \"white\"", style);
+    }
+    if (has_ranges) {
+        add_part(layers->front, block, "3:1:6:7 with xerrorbars lc \"black\" lw 0.6 pt -1");
+    }
+}
+
+static void plot_arrows(PdPage *page, int index, Layers *layers)
+{
+    const PdSeries *series = pd_series_at(page->figure, index);
+    int block = open_block(page, series, "x from to");
+    for (int k = 0; k < pd_length(series->points); k++) {
+        PdPoint point = pd_point_at(series, k);
+        put_row(page, (double[]){point.x, point.y, point.high}, 3);
+    }
+    add_part(layers->front, block,
+             "1:2:(0):($3 - $2) with vectors head filled size screen X(3), 25 fixed ls %d",
+             page->styles[index]);
+}
+
+/* Values are written in the cells if all of them fit. */
+static void plot_cells(PdPage *page, int index, Layers *layers)
+{
+    const PdFigure *figure = page->figure;
+    const PdSeries *series = pd_series_at(figure, index);
+    double width_pt = (page->right - page->left) / figure->columns.names->len;
+    double height_pt = (page->bottom - page->top) / figure->rows.names->len;
+    bool fits = height_pt >= PD_FONT_PT;
+    int block = open_block(page, series, "column row value");
+    for (int k = 0; k < pd_length(series->points); k++) {
+        PdPoint point = pd_point_at(series, k);
+        put_row(page, (double[]){point.x, point.y, point.low}, 3);
+        fits &= pd_text_width_pt(pd_short_number(point.low).text) + 2 <= width_pt;
+    }
+    for (int k = 0; fits && k < pd_length(series->points); k++) {
+        PdPoint point = pd_point_at(series, k);
+        pd_page_text(page, pd_short_number(point.low).text, page->left + (point.x + 0.5) * width_pt,
+                     page->top + (point.y + 0.5) * height_pt,
+                     point.low < (page->colour.min + page->colour.max) / 2
+                         ? "center textcolor \"white\""
+                         : "center");
+    }
+    add_part(layers->back, block, "1:2:(0.5):(0.5):3 with boxxyerror lc palette");
+}
+
+/* The lanes are a second plot, which shares the x axis. */
+static void plot_events(PdPage *page)
+{
+    const PdFigure *figure = page->figure;
+    int lanes = pd_figure_count(figure, PD_MARK_EVENTS, G_MAXINT);
+    g_autoptr(GString) parts = g_string_new(NULL);
+    for (int i = 0; i < pd_length(figure->series); i++) {
+        const PdSeries *series = pd_series_at(figure, i);
+        if (series->mark == PD_MARK_EVENTS && series->points->len > 0) {
+            add_part(parts, open_block(page, series, "x"), "1:(%d) with points ls %d",
+                     pd_figure_count(figure, PD_MARK_EVENTS, i), page->styles[i]);
+            for (int k = 0; k < pd_length(series->points); k++) {
+                put_row(page, (double[]){pd_point_at(series, k).x}, 1);
+            }
+        }
+    }
+    if (lanes > 0) {
+        pd_page_say(page,
+                    "unset label; unset arrow; unset object; unset tics; unset border\n"
+                    "unset logscale y; set yrange [%g:-0.5]\n"
+                    "set tmargin at screen Y(%.1f)\nset bmargin at screen Y(%.1f)\nplot%s\n",
+                    lanes - 0.5, page->top - 1 - lanes * PD_LANE_PT, page->top - 1, parts->str + 1);
+    }
+}
+
+void pd_page_plot(PdPage *page)
+{
+    const PdFigure *figure = page->figure;
+    g_autoptr(GString) back = g_string_new(NULL);
+    g_autoptr(GString) front = g_string_new(NULL);
+    g_autofree double *stacked = pd_new(double, figure->rows.names->len);
+    Layers layers = {back, front, stacked};
+    for (int i = 0; i < pd_length(figure->series); i++) {
+        PdMark mark = pd_series_at(figure, i)->mark;
+        if (pd_series_at(figure, i)->points->len == 0 || mark == PD_MARK_EVENTS) {
+            continue;
+        }
+        if (pd_mark_is_bar(mark) || mark == PD_MARK_SPANS) {
+            plot_boxes(page, i, &layers);
+        } else if (mark == PD_MARK_ARROWS) {
+            plot_arrows(page, i, &layers);
+        } else if (mark == PD_MARK_CELLS) {
+            plot_cells(page, i, &layers);
+        } else {
+            plot_curve(page, i, &layers);
+        }
+    }
+    g_string_append(back, front->str);
+    pd_page_say(page, "set multiplot\nplot%s\n", back->str + 1);
+    plot_events(page);
+    pd_page_say(page, "unset multiplot\nunset output\n");
+}
