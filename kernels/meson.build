@@ -69,6 +69,7 @@ kernels_blas_dep = declare_dependency(
 )
 
 subdir('cuda')
+subdir('backends')
 
 kernels_program = executable(
   'paddock-kernels',

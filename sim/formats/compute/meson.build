@@ -1,5 +1,7 @@
 sim_sources += files(
+  'backends.c',
   'cells.c',
+  'factor_files.c',
   'profile_file.c',
   'rating_lines.c',
   'ratings.c',

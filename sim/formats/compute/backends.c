@@ -1,0 +1,66 @@
+#include "formats/compute/backends.h"
+
+#include "formats/compute/kernel_error.h"
+#include "formats/shipped.h"
+
+#include <gmodule.h>
+
+typedef const pk_mf_backend *GetFactorisation(pk_error *error);
+typedef const pk_dense_backend *GetDense(pk_error *error);
+
+/* They are installed below the policy modules, and built beside the kernels. */
+static char *module_path(const char *module)
+{
+    g_autofree char *policies = pd_shipped_modules();
+    g_autofree char *built = g_canonicalize_filename("../kernels/backends", policies);
+    return g_str_has_suffix(policies, "/policies")
+               ? g_strdup_printf("%s/%s.so", built, module)
+               : g_strdup_printf("%s/backends/%s.so", policies, module);
+}
+
+void *pd_backend_function(const char *module, const char *name, GError **error)
+{
+    g_autofree char *path = module_path(module);
+    GModule *loaded = g_module_open(path, G_MODULE_BIND_LOCAL);
+    void *function = NULL;
+    if (loaded == NULL || !g_module_symbol(loaded, name, &function)) {
+        pd_fail(error, "cannot load the %s back end: %s", module, g_module_error());
+    }
+    return function;
+}
+
+static const pk_mf_backend *factorisation_from(GetFactorisation *get, GError **error)
+{
+    pk_error fault;
+    const pk_mf_backend *backend = get != NULL ? get(&fault) : NULL;
+    if (get != NULL && backend == NULL) {
+        pd_kernel_failed(error, &fault);
+    }
+    return backend;
+}
+
+const pk_mf_backend *pd_backend_factorisation(PdDeviceKind device, GError **error)
+{
+    return factorisation_from(
+        device == PD_DEVICE_GPU ? pd_backend_function("cuda", "pk_mf_gpu", error) : pk_mf_cpu,
+        error);
+}
+
+bool pd_backend_pair(PdDeviceKind device, const pk_dense_backend **dense,
+                     const pk_mf_backend **factorisation, GError **error)
+{
+    bool is_gpu = device == PD_DEVICE_GPU;
+    const char *module = is_gpu ? "cublas" : "blas";
+    GetDense *get = pd_backend_function(module, is_gpu ? "pk_dense_gpu" : "pk_dense_cpu", error);
+    if (get == NULL) {
+        return false;
+    }
+    pk_error fault;
+    *dense = get(&fault);
+    if (*dense == NULL) {
+        return pd_kernel_failed(error, &fault);
+    }
+    *factorisation = factorisation_from(
+        pd_backend_function(module, is_gpu ? "pk_mf_gpu" : "pk_mf_cpu", error), error);
+    return *factorisation != NULL;
+}
