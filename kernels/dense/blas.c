@@ -1,5 +1,6 @@
 /* The dense back end on OpenBLAS, and the learners' functions on top of it. */
 #include <cblas.h>
+#include <f77blas.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -54,16 +55,20 @@ static bool stop_clock(pk_dense *dense, double *elapsed_s, pk_error *error)
     return !dense->failed;
 }
 
+/* By the Fortran name: SimGrid loads GSL, whose plain loops would answer to cblas_sgemm. */
 static void multiply(pk_dense *dense, const pk_product *product)
 {
     (void)dense;
     int rows = (int)product->rows;
     int columns = (int)product->columns;
     int depth = (int)product->depth;
-    cblas_sgemm(CblasRowMajor, product->left_transposed ? CblasTrans : CblasNoTrans,
-                product->right_transposed ? CblasTrans : CblasNoTrans, rows, columns, depth, 1,
-                product->left, product->left_transposed ? rows : depth, product->right,
-                product->right_transposed ? depth : columns, 0, product->result, columns);
+    float one = 1;
+    float zero = 0;
+    /* Column-major, so the operands change places. */
+    sgemm_(product->right_transposed ? "T" : "N", product->left_transposed ? "T" : "N", &columns,
+           &rows, &depth, &one, (float *)product->right,
+           product->right_transposed ? &depth : &columns, (float *)product->left,
+           product->left_transposed ? &rows : &depth, &zero, product->result, &columns);
 }
 
 static const pk_dense_backend backend = {

@@ -1,0 +1,8 @@
+foreach name : ['ratings', 'sgd', 'profiles']
+  test(
+    'compute-' + name,
+    executable('test-compute-' + name, name + '.c', dependencies: test_support),
+    kwargs: gtest + {'depends': [gtest['depends'], kernels_backends]},
+    suite: 'compute',
+  )
+endforeach

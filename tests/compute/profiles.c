@@ -1,0 +1,195 @@
+/* Profiles, and workloads given by their shape. */
+#include "formats/scenario_file.h"
+#include "support/program.h"
+
+#include <glib/gstdio.h>
+
+#define GPT2 "{kind: transformer, layers: 12, hidden: 768, sequence: 1024, vocabulary: 50257}"
+#define MLP "{kind: mlp, layers: [784, 128, 10]}"
+
+/* One GPU of the given type. */
+static void write_scenario(const char *type, const char *profiles, const char *workload)
+{
+    write_file("one.yaml",
+               "platform:\n  gpus: [{name: g, type: %s}]\n  profiles: {%s}\n"
+               "workload: {%s}\nstop: {steps: 2}\n",
+               type, profiles, workload);
+}
+
+typedef struct {
+    PdComputeModel model; /* without its knots */
+    double fixed_s, sample_s, gradient_bytes;
+} Times;
+
+static Times times_of(const char *type, const char *profiles, const char *workload_keys)
+{
+    write_scenario(type, profiles, workload_keys);
+    g_autoptr(GError) error = NULL;
+    g_autoptr(PdNode) document = pd_scenario_load("one.yaml", NULL, &error);
+    g_assert_no_error(error);
+    g_autoptr(PdScenario) scenario = pd_scenario_read(document, &error);
+    g_assert_no_error(error);
+    const PdWorkload *workload = g_array_index(scenario->jobs, PdJobSpec, 0).workload;
+    PdComputeModel model = *pd_workload_compute(workload, type);
+    PdKnot first = model.curve.knot[0];
+    PdKnot last = model.curve.knot[model.curve.knots - 1];
+    double sample_s = (last.time_s - first.time_s) / (last.batch - first.batch);
+    return (Times){model, first.time_s - first.batch * sample_s, sample_s,
+                   workload->gradient_bytes};
+}
+
+static void assert_refused(const char *type, const char *profiles, const char *workload,
+                           const char *pattern)
+{
+    write_scenario(type, profiles, workload);
+    paddock_fails(2, pattern, "run one.yaml");
+}
+
+/* A picosecond a FLOP in the passes, and a nanosecond a byte in updates and reductions. */
+static void write_plain_profile(void)
+{
+    const char *none = "[0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0]";
+    const char *nano = "[1e-9, 1e-9, 1e-9, 1e-9, 1e-9, 1e-9, 1e-9, 1e-9, 1e-9, 1e-9, 1e-9]";
+    write_file("plain.yaml",
+               "source: measured\nmemory_bytes: 1e7\nkernels:\n"
+               "  mlp: {call_s: 0, flop_s: 1e-12, value_s: 0, byte_s: %s}\n"
+               "  factorisation: {call_s: 1e-3, flop_s: 1e-12, value_s: 0, byte_s: %s}\n"
+               "  update: {call_s: 0, flop_s: 0, value_s: 0, byte_s: %s}\n"
+               "  reduction: {call_s: 0, flop_s: 0, value_s: 0, byte_s: %s}\n",
+               none, none, nano, nano);
+}
+
+static void an_mlp_takes_its_costs_from_the_profile(void)
+{
+    write_plain_profile();
+    Times times = times_of("x", "x: plain.yaml", "shape: " MLP);
+    double bytes = 4.0 * (784 * 128 + 128 + 128 * 10 + 10);
+    assert_near(times.gradient_bytes, bytes, 0);
+    /* Two products in the first layer and three in the second, at two FLOPs a weight. */
+    assert_near(times.sample_s, 1e-12 * 2 * (2 * 784 * 128 + 3 * 128 * 10), 1e-9);
+    assert_near(times.model.update_s, 5 * bytes * 1e-9, 1e-9);
+    assert_near(times.model.reduce_s_per_byte, 3e-9, 1e-9);
+    /* Weights, gradient and velocity; then each sample's inputs, outputs and deltas. */
+    g_assert_cmpint(times.model.curve.max_batch, ==,
+                    (int)((1e7 - 3 * bytes) / (4 * (784 + 2 * 128 + 2 * 10))));
+    g_assert_cmpint(times.model.origin, ==, PD_TIMES_MEASURED);
+}
+
+static void a_factorisation_costs_eight_flops_a_factor(void)
+{
+    write_plain_profile();
+    Times times = times_of("x", "x: plain.yaml",
+                           "shape: {kind: factorisation, users: 900, items: 100, rank: 32}");
+    assert_near(times.gradient_bytes, 1000 * 32 * 4, 0);
+    assert_near(times.fixed_s, 1e-3, 1e-9);
+    assert_near(times.sample_s, 8 * 32 * 1e-12, 1e-6);
+}
+
+static void a_transformer_matches_the_published_counts(void)
+{
+    Times times =
+        times_of("x", "x: {fp32_tflops: 1, tensor_tflops: 10, bandwidth: 1000TB/s, memory: 1TB}",
+                 "shape: " GPT2);
+    assert_near(times.gradient_bytes, 4.0 * 124439808, 0); /* GPT-2 small's parameters */
+    /* Narayanan et al.'s formula, with 72 for 96 as nothing is recomputed. */
+    double flops =
+        72.0 * 1024 * 12 * 768 * 768 * (1 + 1024 / (6.0 * 768) + 50257 / (12.0 * 12 * 768));
+    assert_near(times.sample_s, flops / (0.7 * 10e12), 1e-4);
+    g_assert_cmpint(times.model.origin, ==, PD_TIMES_ESTIMATED);
+}
+
+static void shipped_types_need_no_entry_and_newer_ones_are_faster(void)
+{
+    static const char *const types[] = {"t4", "v100", "a100", "h100"};
+    double slower_s = INFINITY;
+    for (size_t i = 0; i < G_N_ELEMENTS(types); i++) {
+        Times times = times_of(types[i], "", "shape: " GPT2);
+        g_assert_cmpfloat(times.sample_s, <, slower_s);
+        g_assert_cmpint(times.model.origin, ==, PD_TIMES_ESTIMATED);
+        slower_s = times.sample_s;
+    }
+}
+
+static void a_speedup_divides_the_times_of_a_shape(void)
+{
+    Times base = times_of("a100", "", "shape: " MLP);
+    Times fast =
+        times_of("z", "y: {like: A100, speedup: 1.5}, z: {like: y, speedup: 2}", "shape: " MLP);
+    assert_near(fast.sample_s, base.sample_s / 3, 1e-9);
+    assert_near(fast.fixed_s, base.fixed_s / 3, 1e-9);
+    assert_near(fast.model.update_s, base.model.update_s / 3, 1e-9);
+}
+
+static void a_speedup_divides_measured_times_and_makes_them_estimates(void)
+{
+    const char *workload = "gradient: 1MB, compute: {a100: {measured: [[1, 4ms], [3, 10ms]]}, "
+                           "odd: {per_sample: 9ms}}";
+    Times fast = times_of("x", "x: {like: a100, speedup: 1.5}", workload);
+    assert_near(fast.sample_s, 2e-3, 1e-9);
+    g_assert_cmpint(fast.model.curve.max_batch, ==, 3);
+    g_assert_cmpint(fast.model.origin, ==, PD_TIMES_ESTIMATED);
+    assert_near(times_of("a100", "a100: {like: a100, speedup: 3}", workload).sample_s, 1e-3, 1e-9);
+    assert_near(times_of("x", "x: {like: odd, speedup: 3}", workload).sample_s, 3e-3, 1e-9);
+    assert_near(times_of("odd", "odd: a100", workload).sample_s, 9e-3, 1e-9);
+}
+
+static void given_times_stand_beside_a_shape(void)
+{
+    const char *workload = "shape: " MLP ", compute: {a100: {per_sample: 1ms}}";
+    Times given = times_of("a100", "", workload);
+    assert_near(given.sample_s, 1e-3, 1e-9);
+    assert_near(given.gradient_bytes, 4.0 * 101770, 0);
+    g_assert_cmpint(given.model.origin, ==, PD_TIMES_GIVEN);
+    g_assert_cmpint(times_of("t4", "", workload).model.origin, ==, PD_TIMES_ESTIMATED);
+}
+
+static void a_saved_run_needs_no_profile_file(void)
+{
+    write_plain_profile();
+    write_scenario("x", "x: {like: plain.yaml, speedup: 2}", "shape: " MLP);
+    json_auto_t *first = paddock_json("run one.yaml --out saved");
+    g_remove("plain.yaml");
+    json_auto_t *again = paddock_json("run saved/scenario.yaml");
+    g_assert_true(json_equal(first, again));
+}
+
+/* 784-768-768-10 at a batch of 128 was left out of the shipped fit, and took 8.2558 ms. */
+static void the_cpu_profile_predicts_a_step_left_out_of_its_fit(void)
+{
+    Times times = times_of("epyc-core", "", "shape: {kind: mlp, layers: [784, 768, 768, 10]}");
+    assert_near(times.fixed_s + 128 * times.sample_s + times.model.update_s, 8.2558e-3, 0.1);
+}
+
+static void what_cannot_run_is_refused_with_its_cause(void)
+{
+    write_plain_profile();
+    /* 124,439,808 parameters at 16 bytes. */
+    assert_refused("x", "x: {like: a100, memory: 2GB}", "shape: " GPT2,
+                   "*one.yaml:2: *does not fit*1.991 GB*has 2 GB*");
+    assert_refused("x", "x: plain.yaml", "shape: " GPT2, "*precision: fp32*");
+    assert_refused("a10o", "", "shape: " MLP, "*no profile*did you mean 'a100'*");
+    assert_refused("x", "x: {like: y}, y: x", "shape: " MLP, "*circle*");
+    assert_refused("x", "x: gone.yaml", "shape: " MLP, "*one.yaml:3: *gone.yaml*");
+    assert_refused("x", "x: {like: a100, speedup: 0}", "shape: " MLP, "*speedup*too small*");
+    assert_refused("x", "x: h100", "gradient: 1MB, compute: {t4: {fixed: 1ms}}",
+                   "*no times*'x' or for 'h100'*");
+    assert_refused("t4", "", "shape: {kind: mlp, layers: [784]}", "*'layers' must list*");
+    assert_refused("t4", "", "shape: {kind: factorisation, rank: 8}", "*'users' and 'items'*");
+    assert_refused("t4", "", "gradient: 1MB", "*needs 'compute'*or else a 'shape'*");
+}
+
+int main(int argc, char **argv)
+{
+    test_init(&argc, &argv);
+    ADD_TEST(an_mlp_takes_its_costs_from_the_profile);
+    ADD_TEST(a_factorisation_costs_eight_flops_a_factor);
+    ADD_TEST(a_transformer_matches_the_published_counts);
+    ADD_TEST(shipped_types_need_no_entry_and_newer_ones_are_faster);
+    ADD_TEST(a_speedup_divides_the_times_of_a_shape);
+    ADD_TEST(a_speedup_divides_measured_times_and_makes_them_estimates);
+    ADD_TEST(given_times_stand_beside_a_shape);
+    ADD_TEST(a_saved_run_needs_no_profile_file);
+    ADD_TEST(the_cpu_profile_predicts_a_step_left_out_of_its_fit);
+    ADD_TEST(what_cannot_run_is_refused_with_its_cause);
+    return g_test_run();
+}

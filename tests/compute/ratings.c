@@ -1,0 +1,105 @@
+#include "formats/compute/ratings.h"
+#include "support/program.h"
+
+#include <zlib.h>
+
+static PdRatings *read_text(const char *text, int hold_out, GError **error)
+{
+    write_file("ratings", "%s", text);
+    return pd_ratings_read("ratings", NULL, hold_out, error);
+}
+
+/* Users 2 and 10, and items 7 and 9, numbered in that order. */
+static void assert_the_three(const PdRatings *ratings)
+{
+    static const pk_rating expected[] = {{1, 0, 3.5F}, {0, 1, 4}, {0, 0, -1}};
+    g_assert_cmpuint(ratings->train.users, ==, 2);
+    g_assert_cmpuint(ratings->train.items, ==, 2);
+    g_assert_cmpmem(ratings->train.entries, ratings->train.count * sizeof(pk_rating), expected,
+                    sizeof expected);
+}
+
+static void every_format_gives_the_same_ratings(void)
+{
+    static const char *const texts[] = {
+        "10,7,3.5\n2,9,4\n2,7,-1",
+        "10\t7\t3.5\n2\t9\t4\n\n2\t7\t-1\n",
+        "10::007::3.5::99\n2::9::4::98\n2::7::-1::97\n",
+        " 10  7 3.5\n2 9 4\n# a remark\n2 7 -1e0\n",
+        "%%MatrixMarket matrix coordinate real general\n% remark\n10 9 3\n10 7 3.5\n2 9 4\n2 7 "
+        "-1\n",
+        "\xEF\xBB\xBFUser;Item;Rating\r\n10;7;3,5\r\n2;9;4\r\n;;\r\n2;7;-1\r\n",
+        "Ratings for 2024\n\n10,7,3.5\n2,9,4\n2,7,-1\n",
+        "Saved 3 May, 2024\n,rating,movieId,userId\n0,3.5,7,10\n1,4,9,2\n2,-1,7,2\n",
+        "who,what,liking\n#bo,\"A, B\",\"3,5\"\nal,\"A, C\",4\nal,\"A, B\",-1\n",
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
+        g_autoptr(GError) error = NULL;
+        g_autoptr(PdRatings) ratings = read_text(texts[i], 0, &error);
+        g_assert_no_error(error);
+        assert_the_three(ratings);
+    }
+    gzFile file = gzopen("ratings.gz", "wb");
+    gzputs(file, texts[0]);
+    gzclose(file);
+    g_autoptr(PdRatings) unpacked = pd_ratings_read("ratings.gz", NULL, 0, NULL);
+    assert_the_three(unpacked);
+}
+
+static void a_symmetric_matrix_is_mirrored(void)
+{
+    g_autoptr(PdRatings) ratings = read_text(
+        "%%MatrixMarket matrix coordinate integer symmetric\n2 2 2\n1 1 5\n2 1 3\n", 0, NULL);
+    static const pk_rating expected[] = {{0, 0, 5}, {1, 0, 3}, {0, 1, 3}};
+    g_assert_cmpmem(ratings->train.entries, ratings->train.count * sizeof(pk_rating), expected,
+                    sizeof expected);
+}
+
+static void holding_out_equals_a_test_file(void)
+{
+    g_autoptr(PdRatings) held = read_text("c,x,1\na,z,2\nb,y,3\nc,y,4\n", 2, NULL);
+    write_file("train", "c,x,1\nb,y,3\n");
+    write_file("test", "a z 2\nc y 4\n");
+    g_autoptr(PdRatings) split = pd_ratings_read("train", "test", 0, NULL);
+    g_assert_cmpuint(held->test.count, ==, 2);
+    g_assert_cmpuint(split->test.count, ==, 2);
+    size_t bytes = 2 * sizeof(pk_rating);
+    g_assert_cmpmem(held->train.entries, bytes, split->train.entries, bytes);
+    g_assert_cmpmem(held->test.entries, bytes, split->test.entries, bytes);
+    g_assert_cmpstr(split->user_ids->pdata[split->test.entries[0].user], ==, "a");
+}
+
+static void a_bad_line_is_named(void)
+{
+    static const char *const cases[][2] = {
+        {"1,1,5\n2,2,five\n", "ratings:2: *'five' is not a number"},
+        {"1,1,five\n2,2,5\n", "ratings:1: *not a number"},
+        {"1,1\n2,2,5\n", "ratings:1: *no rating*"},
+        {"1,1,5\n\n2,,5\n", "ratings:3: *no item*"},
+        {"1,1,5\n2,2,3,5\n", "ratings:2: *4 cells and the first 3*"},
+        {"1 1 5\n2 2 inf\n", "ratings:2: *limit*"},
+        {"1;1;5\n2;2;1,234\n", "ratings:2: *thousands*"},
+        {"1,1,5\n2,\"2,5\n", "ratings:2: *quote*"},
+        {"a,b,time,rating\n1,1,99,5\n", "ratings:1: *which columns*"},
+        {"user,item,rating\n", "ratings: there are no ratings*"},
+        {"%%MatrixMarket matrix coordinate pattern general\n2 2 1\n1 1\n", "ratings:1: *real*"},
+        {"%%MatrixMarket matrix coordinate real general\n2 2 2\n1 1 5\n",
+         "ratings:2: *promises 2*"},
+        {"%%MatrixMarket matrix coordinate real general\n2 2 1\n3 1 5\n", "ratings:3: *outside*"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        write_file("ratings", "%s", cases[i][0]);
+        g_autofree char *pattern = g_strdup_printf("*%s*", cases[i][1]);
+        paddock_fails(2, pattern, "sgd ratings");
+    }
+}
+
+int main(int argc, char **argv)
+{
+    test_init(&argc, &argv);
+    ADD_TEST(every_format_gives_the_same_ratings);
+    ADD_TEST(a_symmetric_matrix_is_mirrored);
+    ADD_TEST(holding_out_equals_a_test_file);
+    ADD_TEST(a_bad_line_is_named);
+    return g_test_run();
+}
