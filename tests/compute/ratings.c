@@ -9,14 +9,23 @@ static PdRatings *read_text(const char *text, int hold_out, GError **error)
     return pd_ratings_read("ratings", NULL, hold_out, error);
 }
 
+static void assert_entries(const pk_ratings *ratings, const pk_rating *expected, size_t count)
+{
+    g_assert_cmpuint(ratings->count, ==, count);
+    for (size_t i = 0; i < count; i++) {
+        g_assert_cmpuint(ratings->entries[i].user, ==, expected[i].user);
+        g_assert_cmpuint(ratings->entries[i].item, ==, expected[i].item);
+        g_assert_cmpfloat(ratings->entries[i].value, ==, expected[i].value);
+    }
+}
+
 /* Users 2 and 10, and items 7 and 9, numbered in that order. */
 static void assert_the_three(const PdRatings *ratings)
 {
     static const pk_rating expected[] = {{1, 0, 3.5F}, {0, 1, 4}, {0, 0, -1}};
     g_assert_cmpuint(ratings->train.users, ==, 2);
     g_assert_cmpuint(ratings->train.items, ==, 2);
-    g_assert_cmpmem(ratings->train.entries, ratings->train.count * sizeof(pk_rating), expected,
-                    sizeof expected);
+    assert_entries(&ratings->train, expected, G_N_ELEMENTS(expected));
 }
 
 static void every_format_gives_the_same_ratings(void)
@@ -51,8 +60,7 @@ static void a_symmetric_matrix_is_mirrored(void)
     g_autoptr(PdRatings) ratings = read_text(
         "%%MatrixMarket matrix coordinate integer symmetric\n2 2 2\n1 1 5\n2 1 3\n", 0, NULL);
     static const pk_rating expected[] = {{0, 0, 5}, {1, 0, 3}, {0, 1, 3}};
-    g_assert_cmpmem(ratings->train.entries, ratings->train.count * sizeof(pk_rating), expected,
-                    sizeof expected);
+    assert_entries(&ratings->train, expected, G_N_ELEMENTS(expected));
 }
 
 static void holding_out_equals_a_test_file(void)
@@ -61,11 +69,9 @@ static void holding_out_equals_a_test_file(void)
     write_file("train", "c,x,1\nb,y,3\n");
     write_file("test", "a z 2\nc y 4\n");
     g_autoptr(PdRatings) split = pd_ratings_read("train", "test", 0, NULL);
-    g_assert_cmpuint(held->test.count, ==, 2);
     g_assert_cmpuint(split->test.count, ==, 2);
-    size_t bytes = 2 * sizeof(pk_rating);
-    g_assert_cmpmem(held->train.entries, bytes, split->train.entries, bytes);
-    g_assert_cmpmem(held->test.entries, bytes, split->test.entries, bytes);
+    assert_entries(&held->train, split->train.entries, split->train.count);
+    assert_entries(&held->test, split->test.entries, split->test.count);
     g_assert_cmpstr(split->user_ids->pdata[split->test.entries[0].user], ==, "a");
 }
 
