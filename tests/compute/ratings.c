@@ -1,10 +1,12 @@
 #include "formats/compute/ratings.h"
 #include "support/program.h"
 
+#include <glib/gstdio.h>
 #include <zlib.h>
 
 static PdRatings *read_text(const char *text, int hold_out, GError **error)
 {
+    g_remove("ratings");
     write_file("ratings", "%s", text);
     return pd_ratings_read("ratings", NULL, hold_out, error);
 }
@@ -94,6 +96,7 @@ static void a_bad_line_is_named(void)
         {"%%MatrixMarket matrix coordinate real general\n2 2 1\n3 1 5\n", "ratings:3: *outside*"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_remove("ratings");
         write_file("ratings", "%s", cases[i][0]);
         g_autofree char *pattern = g_strdup_printf("*%s*", cases[i][1]);
         paddock_fails(2, pattern, "sgd ratings");
