@@ -35,7 +35,7 @@ static int is_padding(unsigned char character)
 static bool split_csv(PdCells *cells, const char *line, char separator)
 {
     struct csv_parser parser;
-    csv_init(&parser, CSV_STRICT_FINI);
+    csv_init(&parser, CSV_STRICT | CSV_STRICT_FINI);
     csv_set_delim(&parser, (unsigned char)separator);
     csv_set_space_func(&parser, is_padding);
     bool is_sound = csv_parse(&parser, line, strlen(line), add_cell, NULL, cells) == strlen(line) &&

@@ -233,7 +233,8 @@ static bool read_separated(Reader *reader, GError **error)
                                 LONGEST_LINE);
         }
         if (!split(reader)) {
-            return pd_refuse_at(error, reader->place, "a quote is not closed on this line");
+            return pd_refuse_at(error, reader->place,
+                                "a quote is misplaced, or not closed on this line");
         }
         float value = 0;
         if (reader->cells.count > 0 && !read_rating(reader, &value, error)) {
