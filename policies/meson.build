@@ -3,6 +3,7 @@ policy_lists = {}
 subdir('batch')
 subdir('sync')
 subdir('allreduce')
+subdir('contention')
 subdir('external')
 
 policy_modules = []

@@ -13,6 +13,9 @@ typedef enum {
     PD_DRAW_POLICY = 5,
     PD_DRAW_TEST = 6,
     PD_DRAW_LINK_OBSERVATION = 7,
+    PD_DRAW_STREAM = 8,
+    PD_DRAW_COUNTERS = 9,
+    PD_DRAW_SHUFFLE = 10,
 } PdPurpose;
 
 typedef struct {

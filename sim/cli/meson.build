@@ -5,6 +5,7 @@ commands = {
   'run': files('run.c'),
   'platform': files('platform.c'),
   'policies': files('policies.c'),
+  'conform': files('conform.c'),
   'allreduce': files('allreduce.c'),
   'import_pollux': files('import_pollux.c'),
   'import_stragglers': files('import_stragglers.c'),
@@ -15,6 +16,7 @@ subdir('importers')
 subdir('hardware')
 subdir('compute')
 subdir('figures')
+subdir('predictor')
 
 names = []
 foreach name, source : commands

@@ -20,6 +20,8 @@ const PdOption pd_job_keys[] = {
                  "The allreduce policy; `ring` if unset"),
     PD_KEY(PdJobKeys, jitter, "jitter", FRACTION, "0", 0, 1, "The deviation of compute times"),
     PD_KEY_BLOCK(PdJobKeys, observe, "observe", PD_UNSET, "How measurements reach policies"),
+    PD_KEY_BLOCK(PdJobKeys, host, "host", PD_UNSET,
+                 "The host's part in a step, and its use of memory"),
     PD_KEY_BLOCK(PdJobKeys, stop, "stop", PD_UNSET, "Limits; the workload's own end if unset"),
     {0},
 };

@@ -5,7 +5,7 @@
 #include "scenario/scenario.h"
 
 typedef struct {
-    PdNode *workload, *gpus, *batch, *sync, *allreduce, *observe, *stop;
+    PdNode *workload, *gpus, *batch, *sync, *allreduce, *observe, *stop, *host;
     double jitter;
     const PdNode *tuning; /* the platform's; not a key of the job */
 } PdJobKeys;

@@ -2,6 +2,7 @@
 
 #include "base/arrays.h"
 #include "formats/disturbances.h"
+#include "formats/hosts/hosts.h"
 #include "formats/job_block.h"
 #include "formats/overrides.h"
 #include "formats/platform_file.h"
@@ -11,13 +12,16 @@ typedef struct {
     int version;
     const char *name, *source;
     int seed, fidelity;
-    PdNode *platform, *disturbances, *traces;
+    PdNode *platform, *disturbances, *traces, *streams, *contention;
 } ScenarioKeys;
 
 static const PdOption scenario_keys[] = {
     PD_DOCUMENT_KEYS(ScenarioKeys),
     PD_KEY_BLOCK(ScenarioKeys, platform, "platform", PD_REQUIRED, "A name, a path or a map"),
     PD_KEY_BLOCK(ScenarioKeys, disturbances, "disturbances", PD_UNSET, "A list of them"),
+    PD_KEY_BLOCK(ScenarioKeys, streams, "streams", PD_UNSET, "Out-of-band RDMA traffic"),
+    PD_KEY_BLOCK(ScenarioKeys, contention, "contention", PD_UNSET,
+                 "The contention policy; `none` if unset"),
     PD_KEY(ScenarioKeys, seed, "seed", COUNT, "1", 0, G_MAXINT, "Fixes every random draw"),
     PD_KEY_CHOICE(ScenarioKeys, fidelity, "fidelity", "fast", "fast|exact",
                   "`exact` times every send on SimGrid, with no shortcut"),
@@ -126,6 +130,11 @@ PdScenario *pd_scenario_read(PdNode *document, GError **error)
     scenario->platform = pd_platform_read(keys.platform, error);
     if (scenario->platform == NULL || !pd_job_read(document, &job, scenario, error) ||
         !pd_disturbances_read(keys.disturbances, scenario, error)) {
+        return NULL;
+    }
+    g_autoptr(GPtrArray) jobs = g_ptr_array_new();
+    g_ptr_array_add(jobs, document);
+    if (!pd_hosts_read(document, jobs, scenario, error)) {
         return NULL;
     }
     warn_of_unused_gpus(scenario);

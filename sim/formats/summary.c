@@ -47,13 +47,17 @@ static json_t *job_json(const PdScenario *scenario, const PdJobSpec *job, const 
     return object;
 }
 
-json_t *pd_summary_new(const PdScenario *scenario, const GArray *results)
+json_t *pd_summary_new(const PdScenario *scenario, const PdResults *results)
 {
     json_t *summary = json_pack("{si ss ss si ss}", "version", PD_RUN_VERSION, "scenario",
                                 scenario->name, "platform", scenario->platform->name, "seed",
                                 scenario->seed, "fidelity", scenario->exact ? "exact" : "fast");
     json_object_update_new(summary, job_json(scenario, &g_array_index(scenario->jobs, PdJobSpec, 0),
-                                             &g_array_index(results, PdJobResult, 0)));
+                                             &g_array_index(results->jobs, PdJobResult, 0)));
+    for (guint i = 0; i < results->figures->len; i++) {
+        PdClusterFigure figure = g_array_index(results->figures, PdClusterFigure, i);
+        json_object_set_new(summary, figure.name, pd_json_number(figure.value));
+    }
     json_t *warnings = json_array();
     for (guint i = 0; i < scenario->warnings->len; i++) {
         json_array_append_new(warnings, json_string(scenario->warnings->pdata[i]));

@@ -9,8 +9,7 @@ enum {
     PD_RUN_VERSION = 1
 };
 
-/* `results` holds a PdJobResult for each job. */
-json_t *pd_summary_new(const PdScenario *scenario, const GArray *results);
+json_t *pd_summary_new(const PdScenario *scenario, const PdResults *results);
 
 /* Reads the summary of a run folder. */
 json_t *pd_summary_read(const char *folder, GError **error);

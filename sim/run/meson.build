@@ -1,6 +1,7 @@
 sim_sources += files(
   'allreduce.c',
   'child.c',
+  'conformance.c',
   'interrupt.c',
   'progress.c',
   'simulate.c',

@@ -23,7 +23,7 @@ json_t *pd_simulation_work(void *simulation, PdPulse *pulse, GError **error)
         (traces = pd_traces_open(run->folder, run->scenario, &sink, error)) == NULL) {
         return NULL;
     }
-    g_autoptr(GArray) results = pd_train(run->scenario, &sink, pulse, error);
+    g_autoptr(PdResults) results = pd_train(run->scenario, &sink, pulse, error);
     bool is_whole = traces == NULL || pd_traces_close(traces, results != NULL ? error : NULL);
     if (results == NULL || !is_whole) {
         return NULL;

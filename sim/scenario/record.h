@@ -68,3 +68,14 @@ typedef struct {
     int worker_count;
     PdWorkerResult *workers;
 } PdJobResult;
+
+/* A further number for the summary, about the cluster rather than a job. */
+typedef struct {
+    const char *name; /* with its unit; static */
+    double value;
+} PdClusterFigure;
+
+typedef struct {
+    GArray *jobs;    /* of PdJobResult */
+    GArray *figures; /* of PdClusterFigure */
+} PdResults;

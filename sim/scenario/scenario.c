@@ -37,6 +37,7 @@ void pd_scenario_free(PdScenario *scenario)
     }
     pd_platform_free(scenario->platform);
     g_array_unref(scenario->jobs);
+    pd_hosts_spec_free(scenario->hosts);
     g_array_unref(scenario->disturbances);
     g_ptr_array_unref(scenario->warnings);
     g_free(scenario);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "scenario/disturbance.h"
+#include "scenario/hosts.h"
 #include "scenario/platform.h"
 #include "scenario/policy_choice.h"
 #include "scenario/workload.h"
@@ -42,6 +43,7 @@ typedef struct {
     GArray *jobs;         /* of PdJobSpec */
     bool lists_jobs;      /* they were given under `jobs` */
     GArray *disturbances; /* of PdDisturbance */
+    PdHostsSpec *hosts;   /* NULL if nothing contends for memory */
     int seed;
     bool exact;
     PdDetail detail;

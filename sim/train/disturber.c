@@ -1,7 +1,7 @@
 #include "train/disturber.h"
 
 #include "base/random.h"
-#include "train/worker.h"
+#include "train/hosts/hosts.h"
 
 #include <math.h>
 
@@ -31,6 +31,8 @@ struct PdDisturber {
     Source *sources;
     GQueue episodes;
     GSList **on_gpu, **on_link; /* the episodes that hit each */
+    double *host_slowdown;      /* of each GPU */
+    double *stream_load;        /* of each link */
 };
 
 static double product(const GSList *episodes)
@@ -69,21 +71,43 @@ static void record(const Episode *episode, bool starts)
     }
 }
 
+static void refresh_gpu(const PdDisturber *disturber, int gpu)
+{
+    PdWorker *worker = disturber->world->worker_on[gpu];
+    if (worker != NULL) {
+        pd_worker_set_slowdown(worker, pd_disturber_slowdown(disturber, gpu));
+    }
+}
+
+static void refresh_link(const PdDisturber *disturber, int link)
+{
+    const PdWorld *world = disturber->world;
+    double bandwidth = world->graph->bandwidth[link] / product(disturber->on_link[link]);
+    pd_engine_set_bandwidth(world->engine, link,
+                            fmax(bandwidth - disturber->stream_load[link], bandwidth / 10));
+}
+
+void pd_disturber_set_host_slowdown(PdDisturber *disturber, int gpu, double slowdown)
+{
+    disturber->host_slowdown[gpu] = slowdown;
+    refresh_gpu(disturber, gpu);
+}
+
+void pd_disturber_set_stream_load(PdDisturber *disturber, int link, double bandwidth)
+{
+    disturber->stream_load[link] = bandwidth;
+    refresh_link(disturber, link);
+}
+
 static void take_effect(Episode *episode, bool starts)
 {
     PdDisturber *disturber = episode->source->disturber;
-    PdWorld *world = disturber->world;
     bool on_gpus = episode->source->spec->kind == PD_SLOW_GPU;
     for (int i = 0; i < episode->count; i++) {
         int target = episode->targets[i];
         GSList **active = (on_gpus ? disturber->on_gpu : disturber->on_link) + target;
         *active = starts ? g_slist_prepend(*active, episode) : g_slist_remove(*active, episode);
-        if (!on_gpus) {
-            pd_engine_set_bandwidth(world->engine, target,
-                                    world->graph->bandwidth[target] / product(*active));
-        } else if (world->worker_on[target] != NULL) {
-            pd_worker_set_slowdown(world->worker_on[target], product(*active));
-        }
+        (on_gpus ? refresh_gpu : refresh_link)(disturber, target);
     }
     if (episode->source->spec->trace.slowdown == NULL) {
         record(episode, starts);
@@ -169,7 +193,12 @@ PdDisturber *pd_disturber_new(PdWorld *world)
                                .count = count,
                                .sources = pd_new(Source, count),
                                .on_gpu = pd_new(GSList *, world->graph->gpus),
-                               .on_link = pd_new(GSList *, world->graph->links)};
+                               .on_link = pd_new(GSList *, world->graph->links),
+                               .host_slowdown = pd_new(double, world->graph->gpus),
+                               .stream_load = pd_new(double, world->graph->links)};
+    for (int gpu = 0; gpu < world->graph->gpus; gpu++) {
+        disturber->host_slowdown[gpu] = 1;
+    }
     for (int i = 0; i < count; i++) {
         start_source(disturber, i);
     }
@@ -193,12 +222,14 @@ void pd_disturber_free(PdDisturber *disturber)
     g_free(disturber->sources);
     g_free(disturber->on_gpu);
     g_free(disturber->on_link);
+    g_free(disturber->host_slowdown);
+    g_free(disturber->stream_load);
     g_free(disturber);
 }
 
 double pd_disturber_slowdown(const PdDisturber *disturber, int gpu)
 {
-    return product(disturber->on_gpu[gpu]);
+    return disturber->host_slowdown[gpu] * product(disturber->on_gpu[gpu]);
 }
 
 double pd_disturber_traced(const PdDisturber *disturber, int gpu, int64_t iteration)
@@ -220,7 +251,8 @@ static double due_s(const PdTimer *timer, const Source *source)
 
 double pd_disturber_steady_until(const PdDisturber *disturber)
 {
-    double until_s = INFINITY;
+    const PdHosts *hosts = disturber->world->hosts;
+    double until_s = hosts != NULL ? pd_hosts_steady_until(hosts) : INFINITY;
     for (int i = 0; i < disturber->count; i++) {
         until_s = fmin(until_s, due_s(&disturber->sources[i].timer, &disturber->sources[i]));
     }

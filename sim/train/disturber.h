@@ -10,5 +10,10 @@ void pd_disturber_free(PdDisturber *disturber);
 double pd_disturber_slowdown(const PdDisturber *disturber, int gpu);
 double pd_disturber_traced(const PdDisturber *disturber, int gpu, int64_t iteration);
 
+/* A lasting slowdown of a GPU by its host, and the bytes a second that streams take from a link.
+ * Each replaces the one before. Streams leave a link a tenth of its bandwidth at least. */
+void pd_disturber_set_host_slowdown(PdDisturber *disturber, int gpu, double slowdown);
+void pd_disturber_set_stream_load(PdDisturber *disturber, int link, double bandwidth);
+
 /* No link changes before this time. */
 double pd_disturber_steady_until(const PdDisturber *disturber);

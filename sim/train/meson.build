@@ -10,3 +10,4 @@ sim_sources += files(
   'train.c',
   'worker.c',
 )
+subdir('hosts')

@@ -2,6 +2,7 @@
 
 #include "base/quantity.h"
 #include "train/disturber.h"
+#include "train/hosts/hosts.h"
 #include "train/job.h"
 
 static void report_stall(PdWorld *world)
@@ -21,18 +22,31 @@ static void clear_result(void *result)
     g_free(((PdJobResult *)result)->workers);
 }
 
-static GArray *collect_results(const PdWorld *world)
+void pd_results_free(PdResults *results)
 {
-    GArray *results = pd_array_new(PdJobResult);
-    g_array_set_clear_func(results, clear_result);
+    if (results != NULL) {
+        g_array_unref(results->jobs);
+        g_array_unref(results->figures);
+        g_free(results);
+    }
+}
+
+static PdResults *collect_results(const PdWorld *world)
+{
+    PdResults *results = g_new(PdResults, 1);
+    *results = (PdResults){pd_array_new(PdJobResult), pd_array_new(PdClusterFigure)};
+    g_array_set_clear_func(results->jobs, clear_result);
     for (guint i = 0; i < world->jobs->len; i++) {
         PdJobResult result = pd_job_result(world->jobs->pdata[i]);
-        g_array_append_val(results, result);
+        g_array_append_val(results->jobs, result);
+    }
+    if (world->hosts != NULL) {
+        pd_hosts_report(world->hosts, results->figures);
     }
     return results;
 }
 
-GArray *pd_train(const PdScenario *scenario, const PdSink *sink, PdPulse *pulse, GError **error)
+PdResults *pd_train(const PdScenario *scenario, const PdSink *sink, PdPulse *pulse, GError **error)
 {
     const PdGraph *graph = pd_platform_graph(scenario->platform);
     g_autoptr(PdRouter) router = pd_router_new(graph);
@@ -48,6 +62,7 @@ GArray *pd_train(const PdScenario *scenario, const PdSink *sink, PdPulse *pulse,
                      .unfinished = pd_length(scenario->jobs),
                      .worker_on = worker_on};
     world.disturber = pd_disturber_new(&world);
+    world.hosts = scenario->hosts != NULL ? pd_hosts_new(&world) : NULL;
     for (int i = 0; i < pd_length(scenario->jobs); i++) {
         g_ptr_array_add(world.jobs, pd_job_new(&world, i));
     }
@@ -56,11 +71,12 @@ GArray *pd_train(const PdScenario *scenario, const PdSink *sink, PdPulse *pulse,
             report_stall(&world);
         }
     }
-    GArray *results = world.error == NULL ? collect_results(&world) : NULL;
+    PdResults *results = world.error == NULL ? collect_results(&world) : NULL;
     if (world.error != NULL) {
         g_propagate_error(error, world.error);
     }
     g_ptr_array_unref(world.jobs);
+    g_clear_pointer(&world.hosts, pd_hosts_free);
     pd_disturber_free(world.disturber);
     return results;
 }

@@ -5,5 +5,7 @@
 #include "scenario/record.h"
 #include "scenario/scenario.h"
 
-/* Returns a PdJobResult for each job. */
-GArray *pd_train(const PdScenario *scenario, const PdSink *sink, PdPulse *pulse, GError **error);
+PdResults *pd_train(const PdScenario *scenario, const PdSink *sink, PdPulse *pulse, GError **error);
+
+void pd_results_free(PdResults *results);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PdResults, pd_results_free)

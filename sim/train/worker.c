@@ -1,6 +1,7 @@
 #include "train/worker.h"
 
 #include "train/disturber.h"
+#include "train/hosts/hosts.h"
 #include "train/job.h"
 
 #include <math.h>
@@ -85,6 +86,7 @@ void pd_worker_start(PdWorker *worker, int64_t iteration, int batch)
     worker->work_since_s = worker->started_s;
     worker->work_s = factor * pd_compute_s(curve, batch);
     worker->last_pass_s = worker->work_s / pd_passes(curve, batch);
+    worker->work_s += world->hosts != NULL ? pd_hosts_extra_work_s(world->hosts, worker) : 0;
     set_finish(worker);
 }
 

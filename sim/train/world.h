@@ -6,6 +6,7 @@
 
 typedef struct PdWorker PdWorker;
 typedef struct PdDisturber PdDisturber;
+typedef struct PdHosts PdHosts;
 
 typedef struct {
     const PdScenario *scenario;
@@ -15,6 +16,7 @@ typedef struct {
     PdEngine *engine;
     PdRouter *router;
     PdDisturber *disturber;
+    PdHosts *hosts; /* NULL if nothing contends for memory */
     GPtrArray *jobs;
     int unfinished;
     PdWorker **worker_on; /* each GPU, or NULL */

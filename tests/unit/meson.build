@@ -1,3 +1,22 @@
-foreach name : ['engine']
+foreach name, source : {
+  'faulty': 'faulty_policy.c',
+  'proportional': '../../examples/policy/proportional.c',
+}
+  gtest += {'depends': [
+    gtest['depends'],
+    shared_module(name, source, name_prefix: '', include_directories: public_headers, dependencies: math),
+  ]}
+endforeach
+
+foreach name : [
+  'bad_input',
+  'batch_policies',
+  'collectives',
+  'engine',
+  'fabric',
+  'modules',
+  'run_folder',
+  'training',
+]
   test(name, executable('test-' + name, name + '.c', dependencies: test_support), kwargs: gtest)
 endforeach

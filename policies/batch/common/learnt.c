@@ -7,7 +7,7 @@
 static const double same_knot = 0.06;
 static const double slope_baseline = 0.25; /* the least distance over which to take a slope */
 static const double longest_memory = 200;  /* measurements */
-static const double plausible = 1.3;       /* how far real curves stray from rising and concave */
+static const double plausible = 2.0;       /* how far real curves stray from rising and concave */
 
 PdPassCurve learnt_curve(const Learnt *learnt)
 {

@@ -108,6 +108,9 @@ static void decide(void *state, const PdBatchView *view, PdBatchDecision *decisi
         global = scale_choose(self, view, present);
     }
     balance_split(self, view, global);
+    if (global != present && !self->has_probed) {
+        global = scale_round_probe(self, view, global);
+    }
     size_t size = (size_t)view->workers * sizeof(int);
     if ((global != present || balance_is_better(self, view)) &&
         memcmp(self->proposal, view->batch, size) != 0) {

@@ -84,3 +84,7 @@ bool balance_is_better(const Saddle *self, const PdBatchView *view);
 /* The global batch with the most progress a second, or the present one if that is nearly as good.
  */
 int scale_choose(Saddle *self, const PdBatchView *view, int present);
+
+/* Rounds a probe's batches to powers of two, where real curves have their dips, if the range of
+ * global batches allows it. Returns their sum. */
+int scale_round_probe(Saddle *self, const PdBatchView *view, int global);

@@ -59,3 +59,24 @@ int scale_choose(Saddle *self, const PdBatchView *view, int present)
     }
     return search.best;
 }
+
+static int nearest_power_of_two(int batch)
+{
+    return (int)exp2(round(log2(batch)));
+}
+
+int scale_round_probe(Saddle *self, const PdBatchView *view, int global)
+{
+    double rounded = 0;
+    for (int i = 0; i < view->workers; i++) {
+        rounded += nearest_power_of_two(self->proposal[i]);
+    }
+    if (global == view->max_global || rounded > view->max_global ||
+        rounded <= self->largest_global) {
+        return global;
+    }
+    for (int i = 0; i < view->workers; i++) {
+        self->proposal[i] = nearest_power_of_two(self->proposal[i]);
+    }
+    return (int)rounded;
+}

@@ -1,0 +1,40 @@
+#include "cli/command.h"
+
+#include "formats/module.h"
+#include "run/conformance.h"
+
+#include <stdio.h>
+
+static bool run(const PdArguments *arguments, GError **error)
+{
+    const char *module = pd_operands(arguments)[0];
+    json_auto_t *report = pd_conformance_test(module, pd_flag_values(arguments, "set"), error);
+    if (report == NULL) {
+        return false;
+    }
+    const json_t *cases = json_object_get(report, "cases");
+    for (size_t i = 0; !pd_flag_is_set(arguments, "json") && i < json_array_size(cases); i++) {
+        const json_t *one = json_array_get(cases, i);
+        const char *fault = pd_json_get_text(one, "fault");
+        printf("%-4s  %s%s%s\n", *fault == '\0' ? "ok" : "FAIL", pd_json_get_text(one, "name"),
+               *fault == '\0' ? "" : ": ", fault);
+    }
+    if (pd_flag_is_set(arguments, "json")) {
+        pd_print_json(report);
+    }
+    return pd_json_get(report, "failed") == 0 ||
+           pd_fail(error, "'%s' failed %.0f of %zu cases", module, pd_json_get(report, "failed"),
+                   json_array_size(cases));
+}
+
+const PdCommand pd_conform_command = {
+    "conform",
+    "POLICY",
+    1,
+    1,
+    "Put a policy module through the conformance test",
+    "conform saddle\nconform ./mine.so --set alpha=0.3",
+    (const PdFlag[]){
+        {"set", 0, "OPTION=VALUE", "Set one of the policy's options"}, PD_FLAG_JSON, {0}},
+    run,
+};

@@ -1,0 +1,86 @@
+#include "run/conformance.h"
+
+#include "formats/module.h"
+#include "formats/overrides.h"
+#include "formats/scenario_file.h"
+#include "formats/shipped.h"
+#include "formats/yaml.h"
+#include "run/simulate.h"
+
+#include <unistd.h>
+
+enum {
+    LONGEST_CASE_S = 60
+};
+
+static json_t *work_with_alarm(void *simulation, PdPulse *pulse, GError **error)
+{
+    alarm(LONGEST_CASE_S);
+    return pd_simulation_work(simulation, pulse, error);
+}
+
+static void overlay(PdNode *document, const PdNode *changes)
+{
+    for (int i = 0; i < pd_node_count(changes); i++) {
+        pd_node_set(document, pd_node_at(changes, i)->key, pd_node_copy(pd_node_at(changes, i)));
+    }
+}
+
+static bool run_twice(const PdScenario *scenario, GError **error)
+{
+    PdSimulation simulation = {.scenario = scenario};
+    json_auto_t *first = pd_child_call(work_with_alarm, &simulation, NULL, error);
+    json_auto_t *second = first ? pd_child_call(work_with_alarm, &simulation, NULL, error) : NULL;
+    return second != NULL &&
+           (json_equal(first, second) ||
+            pd_fail(error, "two runs with one seed differ; draw random numbers from host->uniform, "
+                           "and never read the clock"));
+}
+
+/* The block that names the policy, with its options. */
+static PdNode *policy_block(const char *name_or_path, const char *const *options, GError **error)
+{
+    g_autoptr(PdNode) block = pd_node_new(PD_NODE_MAP);
+    pd_node_set(block, "policy", pd_node_new_text("%s", name_or_path));
+    for (; *options != NULL; options++) {
+        g_autofree char *path = NULL;
+        PdNode *value = pd_override_parse(*options, &path, error);
+        if (value == NULL || !pd_node_set_path(block, path, value, error)) {
+            return NULL;
+        }
+    }
+    return g_steal_pointer(&block);
+}
+
+json_t *pd_conformance_test(const char *name_or_path, const char *const *options, GError **error)
+{
+    const PdPolicy *policy = pd_module_find(name_or_path, error);
+    g_autofree char *path = pd_shipped_path("scenarios/conformance/cases.yaml");
+    g_autoptr(PdNode) suite = policy != NULL ? pd_yaml_read(path, error) : NULL;
+    g_autoptr(PdNode) block = suite != NULL ? policy_block(name_or_path, options, error) : NULL;
+    if (block == NULL) {
+        return NULL;
+    }
+    const char *kind = pd_policy_kind_name(policy->kind);
+    const PdNode *cases = pd_node_get(suite, "cases");
+    json_auto_t *outcomes = json_array();
+    int failed = 0;
+    for (int i = 0; i < pd_node_count(cases); i++) {
+        g_autoptr(PdNode) document = pd_node_copy(pd_node_get(suite, "base"));
+        overlay(document, pd_node_get(pd_node_get(suite, "kinds"), kind));
+        overlay(document, pd_node_at(cases, i));
+        PdNode *own = pd_node_get(document, kind);
+        overlay(own != NULL ? own : pd_node_set(document, kind, pd_node_new(PD_NODE_MAP)), block);
+        g_autoptr(PdScenario) scenario =
+            pd_scenario_inline(document, error) ? pd_scenario_read(document, error) : NULL;
+        if (scenario == NULL) {
+            return NULL;
+        }
+        g_autoptr(GError) fault = NULL;
+        failed += !run_twice(scenario, &fault);
+        json_array_append_new(outcomes, json_pack("{ss ss?}", "name", pd_node_at(cases, i)->key,
+                                                  "fault", fault != NULL ? fault->message : NULL));
+    }
+    return json_pack("{si ss si sO}", "version", 1, "policy", policy->name, "failed", failed,
+                     "cases", outcomes);
+}

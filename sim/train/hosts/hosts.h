@@ -1,0 +1,20 @@
+/* Contention for the nodes' memory. A run without a PdHostsSpec has none of this. */
+#pragma once
+
+#include "train/worker.h"
+
+/* Made after the disturber and before the jobs. */
+PdHosts *pd_hosts_new(PdWorld *world);
+void pd_hosts_free(PdHosts *hosts);
+
+/* What the host adds to an iteration of `worker`, at full speed. */
+double pd_hosts_extra_work_s(const PdHosts *hosts, const PdWorker *worker);
+
+/* How many times slower a parameter server on a node is now. */
+double pd_hosts_server_slowdown(const PdHosts *hosts, int node);
+
+/* No stream changes a link before this time. */
+double pd_hosts_steady_until(const PdHosts *hosts);
+
+/* Adds what the streams and remedies came to, once the jobs have ended. */
+void pd_hosts_report(const PdHosts *hosts, GArray *figures);

@@ -1,0 +1,96 @@
+/* Bad input exits 2 and names the file, the line, the word and the remedy. */
+#include "support/program.h"
+
+static char *pair_with(const char *old, const char *replacement)
+{
+    g_autofree char *text = read_file(source_path("tests/unit/pair.yaml"));
+    GString *changed = g_string_new(text);
+    g_assert_cmpuint(g_string_replace(changed, old, replacement, 0), >, 0);
+    return g_string_free(changed, FALSE);
+}
+
+static void mistakes_in_a_scenario_are_named(void)
+{
+    static const char *const cases[][3] = {
+        {"stop:", "stpo:", "*bad.yaml:14: unknown key 'stpo'*did you mean 'stop'?*"},
+        {"global: 200", "policy: sadle", "*bad.yaml:13: unknown batch policy 'sadle'*'saddle'?*"},
+        {"global: 200", "polcy: saddle", "*bad.yaml:13: unknown key 'polcy'*'policy'?*"},
+        {"global: 200", "policy: ring", "*bad.yaml:13: 'ring'*belongs under 'allreduce'*"},
+        {"global: 200", "policy: saddle, scal: no", "*bad.yaml:13:*'scal'*'scale'?*"},
+        {"100MB", "100", "*bad.yaml:9: gradient: '100' has no unit*100MB*"},
+        {"1GB/s", "-1GB/s", "*bad.yaml:7: bandwidth: '-1GB/s' is negative*above 0*"},
+        {"1GB/s", "1gb/s", "*bad.yaml:7:*'gb/s'*bytes*bits*"},
+        {"between: [g0, g1]", "from: g0, to: g1",
+         "*bad.yaml:5: GPU 'g0' is unreachable from 'g1'*"},
+        {"[g0, g1]", "[g0, g11]", "*bad.yaml:7:*'g11'*'g1'?*"},
+        {"type: slow", "type: slwo", "*bad.yaml:5:*no times*'slwo'*'slow'?*"},
+        {"global: 200", "global: 1", "*bad.yaml:13: global:*below the 2 workers*2 or more*"},
+        {"global: 200", "global: 2.5", "*bad.yaml:13:*whole number*"},
+        {"steps: 10", "metric: 0.9", "*bad.yaml:14:*no 'learner'*"},
+        {"version: 1", "version: 2", "*bad.yaml:3: version*"},
+        {"version: 1", "seed: 1\nseed: 2", "*bad.yaml:4: 'seed' is given twice*"},
+        {"{steps: 10}", "{steps: 10]", "*bad.yaml:14: this is not YAML*"},
+        {"version: 1", "disturbances: [{kind: slow-gpu, gpu: 2, factor: 2}]",
+         "*bad.yaml:3: gpu: '2'*0 to 1*"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autofree char *text = pair_with(cases[i][0], cases[i][1]);
+        write_file("bad.yaml", "%s", text);
+        paddock_fails(2, cases[i][2], "run bad.yaml --out never");
+        g_assert_false(g_file_test("never", G_FILE_TEST_EXISTS));
+    }
+}
+
+static void mistakes_on_the_command_line_are_named(void)
+{
+    paddock_fails(2, "*unknown command 'rnu'*'run'?*", "rnu demo");
+    paddock_fails(2, "*no flag --sed*'--seed'?*", "run demo --sed 3");
+    paddock_fails(2, "*unknown platform 'mixed16'*'mixed-16'?*", "platform mixed16");
+    paddock_fails(2, "*--set jiter: unknown key*'jitter'?*", "run demo --set jiter=1%%");
+    paddock_fails(2, "*--sizes: '12' has no unit*", "allreduce mixed-16 --sizes 1MiB,12");
+    paddock_fails(2, "*no scenario file 'gone.yaml'*", "run gone.yaml");
+}
+
+static void huge_documents_are_refused(void)
+{
+    g_autofree char *brackets = g_strnfill(100000, '[');
+    write_file("deep.yaml", "a: %s", brackets);
+    paddock_fails(2, "*deep.yaml:1:*limit of 32 levels*", "run deep.yaml");
+    g_autoptr(GString) laughs = g_string_new("a0: &a0 [x, x]\n");
+    for (int i = 1; i < 28; i++) {
+        g_string_append_printf(laughs, "a%d: &a%d [*a%d, *a%d]\n", i, i, i - 1, i - 1);
+    }
+    write_file("laughs.yaml", "%s", laughs->str);
+    paddock_fails(2, "*laughs.yaml:*aliases expanded*", "run laughs.yaml");
+    paddock_fails(2, "*larger than the limit*", "run /dev/zero");
+}
+
+static void files_as_people_save_them_read_like_clean_ones(void)
+{
+    static const char *const variants[][2] = {
+        {"\n", "\r\n"},      {"# Two", "\xEF\xBB\xBF# Two"}, {"stop", "Stop"},
+        {"100MB", "100 mb"}, {"type: slow", "type: SLOW"},   {"\nbatch", "\n\n\nbatch"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(variants); i++) {
+        g_autofree char *text = pair_with(variants[i][0], variants[i][1]);
+        write_file("saved.yaml", "%s", text);
+        json_auto_t *run = paddock_json("run saved.yaml");
+        assert_near(number_at(run, "time_s"), 4.12, 1e-9);
+    }
+}
+
+static void unused_gpus_get_a_warning(void)
+{
+    paddock_fails(0, "*warning: 12 of the platform's 16 GPUs are unused*",
+                  "run demo --set 'gpus=[0-3]' --set stop.steps=1");
+}
+
+int main(int argc, char **argv)
+{
+    test_init(&argc, &argv);
+    ADD_TEST(mistakes_in_a_scenario_are_named);
+    ADD_TEST(mistakes_on_the_command_line_are_named);
+    ADD_TEST(huge_documents_are_refused);
+    ADD_TEST(files_as_people_save_them_read_like_clean_ones);
+    ADD_TEST(unused_gpus_get_a_warning);
+    return g_test_run();
+}
