@@ -1,5 +1,7 @@
 #include "base/stats.h"
 
+#include <glib.h>
+#include <math.h>
 #include <stdlib.h>
 
 int pd_compare_doubles(const void *a, const void *b)
@@ -25,4 +27,57 @@ double pd_quantile(double *values, size_t count, double fraction)
         return values[count - 1];
     }
     return values[below] + (place - (double)below) * (values[below + 1] - values[below]);
+}
+
+/* The share of Student's distribution within sqrt(degrees) * tan(angle) of 0: the finite series of
+ * Abramowitz and Stegun, 26.7.3 and 26.7.4. */
+static double student_share(double angle, int degrees)
+{
+    double cosine = cos(angle);
+    double term = degrees % 2 == 0 ? 1 : cosine;
+    double sum = 0;
+    for (int power = degrees % 2; power <= degrees - 2; power += 2) {
+        sum += term;
+        term *= cosine * cosine * (power + 1) / (power + 2);
+    }
+    return degrees % 2 == 0 ? sin(angle) * sum : (angle + sin(angle) * sum) / G_PI_2;
+}
+
+double pd_student_t(double coverage, int degrees)
+{
+    double low = 0;
+    double high = G_PI_2;
+    for (int halving = 0; halving < 60; halving++) {
+        double middle = (low + high) / 2;
+        *(student_share(middle, degrees) < coverage ? &low : &high) = middle;
+    }
+    return sqrt(degrees) * tan(low);
+}
+
+PdInterval pd_mean_interval(const double *values, size_t count)
+{
+    /* Welford's sums, which give equal values no spread at all. */
+    double mean = 0;
+    double squares = 0;
+    for (size_t i = 0; i < count; i++) {
+        double step = values[i] - mean;
+        mean += step / (double)(i + 1);
+        squares += step * (values[i] - mean);
+    }
+    if (count < 2) {
+        return (PdInterval){count == 1 ? mean : NAN, NAN, NAN};
+    }
+    double margin =
+        pd_student_t(0.95, (int)count - 1) * sqrt(squares / (double)(count - 1) / (double)count);
+    return (PdInterval){mean, mean - margin, mean + margin};
+}
+
+PdInterval pd_ratio_interval(const double *above, const double *below, size_t count)
+{
+    g_autofree double *logs = g_new(double, count);
+    for (size_t i = 0; i < count; i++) {
+        logs[i] = log(above[i] / below[i]);
+    }
+    PdInterval interval = pd_mean_interval(logs, count);
+    return (PdInterval){exp(interval.mean), exp(interval.low), exp(interval.high)};
 }

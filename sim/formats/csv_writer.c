@@ -9,6 +9,7 @@
 struct PdCsvWriter {
     FILE *file;
     char *path;
+    char *destination; /* to move it to at the end, or NULL */
     bool row_is_open;
 };
 
@@ -19,9 +20,21 @@ PdCsvWriter *pd_csv_open(const char *path, const char *header, GError **error)
         pd_fail(error, "cannot write %s: %s", path, g_strerror(errno));
         return NULL;
     }
-    fprintf(file, "%s\n", header);
+    if (header != NULL) {
+        fprintf(file, "%s\n", header);
+    }
     PdCsvWriter *writer = g_new(PdCsvWriter, 1);
-    *writer = (PdCsvWriter){file, g_strdup(path), false};
+    *writer = (PdCsvWriter){file, g_strdup(path), NULL, false};
+    return writer;
+}
+
+PdCsvWriter *pd_csv_open_whole(const char *path, GError **error)
+{
+    g_autofree char *draft = g_strconcat(path, ".partial", NULL);
+    PdCsvWriter *writer = pd_csv_open(draft, NULL, error);
+    if (writer != NULL) {
+        writer->destination = g_strdup(path);
+    }
     return writer;
 }
 
@@ -32,9 +45,15 @@ bool pd_csv_close(PdCsvWriter *writer, GError **error)
     }
     bool failed = ferror(writer->file) != 0;
     failed |= fclose(writer->file) != 0;
+    failed =
+        failed || (writer->destination != NULL && rename(writer->path, writer->destination) != 0);
     if (failed) {
         pd_fail(error, "cannot write %s: %s", writer->path, g_strerror(errno));
     }
+    if (failed && writer->destination != NULL) {
+        remove(writer->path);
+    }
+    g_free(writer->destination);
     g_free(writer->path);
     g_free(writer);
     return !failed;

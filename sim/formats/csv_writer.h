@@ -5,8 +5,11 @@
 
 typedef struct PdCsvWriter PdCsvWriter;
 
-/* `header` is the first line, without its end. */
+/* `header` is the first line, without its end; or NULL, to write it as cells. */
 PdCsvWriter *pd_csv_open(const char *path, const char *header, GError **error);
+
+/* For a file that appears when it is closed, and only if it is whole. It has no header yet. */
+PdCsvWriter *pd_csv_open_whole(const char *path, GError **error);
 
 /* Frees the writer, and reports any write that failed. NULL is fine. */
 bool pd_csv_close(PdCsvWriter *writer, GError **error);

@@ -1,0 +1,5 @@
+cli_sources += files('comparison_table.c', 'study_flags.c')
+commands += {
+  'compare': files('compare.c'),
+  'sweep': files('sweep.c'),
+}

@@ -1,0 +1,70 @@
+/* Reads a study: variants of a scenario, crossed with a grid and with seeds. */
+#pragma once
+
+#include "formats/options.h"
+#include "formats/studies/measures.h"
+
+/* Seeds from here on are for tuning, so that no reported seed has been tuned on. */
+enum {
+    PD_FIRST_TUNING_SEED = 1000001,
+    PD_MOST_RUNS = 1000000
+};
+
+typedef enum {
+    PD_KEEP_NONE,
+    PD_KEEP_STEPS,
+    PD_KEEP_WORKERS,
+    PD_KEEP_ALL
+} PdKeep;
+#define PD_KEEP_NAMES "none|steps|workers|all"
+
+typedef struct {
+    int first, count;
+} PdSeeds;
+
+/* Rows of an option table, for a struct with a PdSeeds named `seeds`. */
+#define PD_SEED_KEYS(type)                                                                         \
+    PD_KEY(type, seeds.count, "seeds", COUNT, "1", 1, PD_MOST_RUNS, "How many seeds to run"),      \
+        PD_KEY(type, seeds.first, "first_seed", COUNT, PD_UNSET, 0, PD_FIRST_TUNING_SEED - 1,      \
+               "The first of them; by default the scenario's seed")
+
+/* A grid is a map from paths of keys to their values: a list, or a map that names each. Its
+ * points count through the last key fastest. NULL is a grid of one point. */
+int pd_grid_size(const PdNode *grid);
+const PdNode *pd_grid_value(const PdNode *grid, int point, int axis);
+/* A value's name, or else the value as YAML on one line. Interned. */
+const char *pd_grid_label(const PdNode *value);
+/* "key=value, key=value" */
+char *pd_grid_describe(const PdNode *grid, int point);
+
+typedef struct {
+    PdNode *document; /* owns the nodes below */
+    int version;
+    const char *name, *source;
+    PdNode *scenario; /* inlined, with `set` applied */
+    PdNode *set;
+    PdNode *variants; /* by name, each a map of changes; `tune` among them is a grid */
+    PdNode *vary;     /* a grid */
+    PdNode *tuning, *prices;
+    PdSeeds seeds, tuning_seeds;
+    PdMeasure tuning_goal;
+    bool tuning_wants_more;
+    PdKeep keep;
+    double timeout_s;
+} PdStudy;
+
+/* Takes ownership of `document`. */
+PdStudy *pd_study_read(PdNode *document, GError **error);
+void pd_study_free(PdStudy *study);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PdStudy, pd_study_free)
+
+/* Whether a study has a top-level key of this name. */
+bool pd_study_has_key(const char *key);
+
+/* Replaces a scenario's name or path by its inlined document, and applies `changes`. Then settles
+ * `seeds->first`, if it is negative. */
+bool pd_study_scenario_read(PdNode *scenario, const PdNode *changes, PdSeeds *seeds,
+                            GError **error);
+
+/* Sets each key or path of a map, which may be NULL, in a scenario. `tune` is passed over. */
+bool pd_changes_apply(const PdNode *changes, PdNode *scenario, GError **error);

@@ -1,0 +1,52 @@
+/* Runs set-ups over seeds, in parallel, and never the same run twice. */
+#pragma once
+
+#include "formats/studies/journal.h"
+#include "formats/studies/study_file.h"
+#include "study/fingerprint.h"
+
+/* A scenario with changes, which are applied in this order. It borrows its nodes, and its document
+ * is made when needed, so that a large study stays small. */
+typedef struct {
+    const PdNode *scenario;
+    const PdNode *changes; /* a map, or NULL */
+    struct {
+        const PdNode *grid; /* or NULL */
+        int point;
+    } at[2];
+    PdSeeds seeds;
+    PdKeep keep;
+    PdFingerprint fingerprint; /* set by pd_runner_check */
+} PdSetup;
+
+typedef struct {
+    char *folder; /* that holds `runs`; NULL if no run is kept */
+    PdJournal *journal;
+    PdFingerprinter *fingerprinter;
+    GPtrArray *warnings; /* from the scenarios, each once; interned */
+    int parallel;
+    double timeout_s;
+    int share, shares; /* this process does one run in `shares`, starting from `share` */
+    int ran;           /* how many runs it has done */
+} PdRunner;
+
+/* With a `folder`, finished runs are written down there. */
+PdRunner *pd_runner_new(const char *folder, int parallel, double timeout_s);
+void pd_runner_free(PdRunner *runner);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PdRunner, pd_runner_free)
+
+/* Checks a set-up as a run would, and takes its fingerprint. */
+bool pd_runner_check(PdRunner *runner, PdSetup *setup, GError **error);
+
+/* Does the runs of a GArray of checked PdSetup that are not in the journal. A run that fails is an
+ * outcome, not an error. */
+bool pd_runner_run(PdRunner *runner, const GArray *setups, const char *label, GError **error);
+/* How many those are. */
+int pd_runner_missing(const PdRunner *runner, const GArray *setups);
+
+/* These take a seed's place among the set-up's seeds. */
+PdText pd_run_id(const PdSetup *setup, int seed);
+/* Relative to the runner's folder. */
+char *pd_run_folder(const PdSetup *setup, int seed);
+PdOutcome pd_runner_outcome(const PdRunner *runner, const PdSetup *setup, int seed,
+                            const PdNode *prices);
