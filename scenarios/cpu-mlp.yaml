@@ -1,4 +1,4 @@
-# An MLP on four CPU cores, with times from a profile that was measured on one. The links are assumed.
+# An MLP on four CPU cores, with times from a profile measured on one. The links are assumed.
 version: 1
 platform:
   name: four-cores
