@@ -17,6 +17,7 @@ foreach name, module : {
     link_args: kernels_link_args,
     dependencies: module['needs'],
     install: true,
+    install_rpath: name == 'cublas' and kernels_have_cuda ? ':'.join(kernels_cuda_dirs) : '',
     install_dir: module_folder / 'backends',
   )
 endforeach
