@@ -10,7 +10,6 @@
 /* One GPU of the given type. */
 static void write_scenario(const char *type, const char *profiles, const char *workload)
 {
-    g_remove("one.yaml");
     write_file("one.yaml",
                "platform:\n  gpus: [{name: g, type: %s}]\n  profiles: {%s}\n"
                "workload: {%s}\nstop: {steps: 2}\n",

@@ -1,12 +1,10 @@
 #include "formats/compute/ratings.h"
 #include "support/program.h"
 
-#include <glib/gstdio.h>
 #include <zlib.h>
 
 static PdRatings *read_text(const char *text, int hold_out, GError **error)
 {
-    g_remove("ratings");
     write_file("ratings", "%s", text);
     return pd_ratings_read("ratings", NULL, hold_out, error);
 }
@@ -37,8 +35,7 @@ static void every_format_gives_the_same_ratings(void)
         "10\t7\t3.5\n2\t9\t4\n\n2\t7\t-1\n",
         "10::007::3.5::99\n2::9::4::98\n2::7::-1::97\n",
         " 10  7 3.5\n2 9 4\n# a remark\n2 7 -1e0\n",
-        "%%MatrixMarket matrix coordinate real general\n% remark\n10 9 3\n10 7 3.5\n2 9 4\n2 7 "
-        "-1\n",
+        "%%MatrixMarket matrix coordinate real general\n% c\n10 9 3\n10 7 3.5\n2 9 4\n2 7 -1",
         "\xEF\xBB\xBFUser;Item;Rating\r\n10;7;3,5\r\n2;9;4\r\n;;\r\n2;7;-1\r\n",
         "Ratings for 2024\n\n10,7,3.5\n2,9,4\n2,7,-1\n",
         "Saved 3 May, 2024\n,rating,movieId,userId\n0,3.5,7,10\n1,4,9,2\n2,-1,7,2\n",
@@ -96,7 +93,6 @@ static void a_bad_line_is_named(void)
         {"%%MatrixMarket matrix coordinate real general\n2 2 1\n3 1 5\n", "ratings:3: *outside*"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-        g_remove("ratings");
         write_file("ratings", "%s", cases[i][0]);
         g_autofree char *pattern = g_strdup_printf("*%s*", cases[i][1]);
         paddock_fails(2, pattern, "sgd ratings");

@@ -41,9 +41,10 @@ static const pk_mf_backend *factorisation_from(GetFactorisation *get, GError **e
 
 const pk_mf_backend *pd_backend_factorisation(PdDeviceKind device, GError **error)
 {
-    return factorisation_from(
-        device == PD_DEVICE_GPU ? pd_backend_function("cuda", "pk_mf_gpu", error) : pk_mf_cpu,
-        error);
+    if (device == PD_DEVICE_CPU) {
+        return factorisation_from(pk_mf_cpu, error);
+    }
+    return factorisation_from(pd_backend_function("cuda", "pk_mf_gpu", error), error);
 }
 
 bool pd_backend_pair(PdDeviceKind device, const pk_dense_backend **dense,

@@ -202,7 +202,10 @@ static bool read_profile(PdNode *node, Chain chain, PdProfile *profile, GError *
 
 bool pd_profiles_read(PdNode *map, PdPlatform *platform, GError **error)
 {
-    if (map != NULL && !pd_node_expect(map, PD_NODE_MAP, "'profiles'", error)) {
+    if (map == NULL) {
+        return true;
+    }
+    if (!pd_node_expect(map, PD_NODE_MAP, "'profiles'", error)) {
         return false;
     }
     platform->profiles = pd_array_new(PdProfile);
