@@ -221,7 +221,10 @@ static bool read_buckets(const PdNode *node, PdWorkload *workload, GError **erro
 
 static bool read_models(const PdNode *map, PdWorkload *workload, GError **error)
 {
-    if (map != NULL && !pd_node_expect(map, PD_NODE_MAP, "'compute'", error)) {
+    if (map == NULL) {
+        return true;
+    }
+    if (!pd_node_expect(map, PD_NODE_MAP, "'compute'", error)) {
         return false;
     }
     for (int i = 0; i < pd_node_count(map); i++) {
