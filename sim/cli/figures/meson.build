@@ -1,0 +1,1 @@
+commands += {'plot': files('plot.c')}

@@ -59,6 +59,19 @@ void pd_figure_set_width(PdFigure *figure, double width_pt)
     figure->width_pt = width_pt;
 }
 
+void pd_figure_set_y_label(PdFigure *figure, const char *label)
+{
+    figure->y.label = keep(figure, label);
+}
+
+void pd_figure_add_level(PdFigure *figure, const char *label, double y, double from_x, double to_x)
+{
+    if (!isnan(y)) {
+        pd_series_add(pd_figure_series(figure, label, PD_MARK_GUIDE), from_x, y);
+        pd_series_add(pd_figure_series(figure, label, PD_MARK_GUIDE), to_x, y);
+    }
+}
+
 PdSeries *pd_figure_series(PdFigure *figure, const char *label, PdMark mark)
 {
     const char *kept = keep(figure, label);

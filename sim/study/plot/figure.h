@@ -47,6 +47,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(PdFigure, pd_figure_free)
 /* One column of a paper, 240 points, unless this is called. The height follows the contents. */
 void pd_figure_set_width(PdFigure *figure, double width_pt);
 
+void pd_figure_set_y_label(PdFigure *figure, const char *label);
+
 /* The series of this label and mark, made if it is new, and owned by the figure. Series of one
  * label share a colour, which for a policy's name is the same in every figure. A NULL label stays
  * out of the legend. */
@@ -54,6 +56,9 @@ PdSeries *pd_figure_series(PdFigure *figure, const char *label, PdMark mark);
 
 /* The y of a named row, made if it is new. Rows run from the top down. */
 int pd_figure_row(PdFigure *figure, const char *name);
+
+/* A level guide line, unless `y` is NAN. */
+void pd_figure_add_level(PdFigure *figure, const char *label, double y, double from_x, double to_x);
 
 void pd_series_add(PdSeries *series, double x, double y);
 void pd_series_add_range(PdSeries *series, double x, double y, double low, double high);
@@ -71,3 +76,7 @@ bool pd_figure_is_empty(const PdFigure *figure);
 /* Writes NAME.png, NAME.svg or NAME.pdf, and beside it the script NAME.gp and its data NAME.dat,
  * making the folder. It replaces what is there, and writes nothing if gnuplot fails. */
 bool pd_figure_save(const PdFigure *figure, const char *path, GError **error);
+
+/* Refuses, naming --force, if saving would replace an image, or a script or data file that is not
+ * as a figure left it. */
+bool pd_figure_check_output(const char *path, GError **error);

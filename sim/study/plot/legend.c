@@ -7,12 +7,16 @@
 static const double SAMPLE_PT = 16;
 static const double GAP_PT = 7;
 
-/* Bars that are named by their rows need no entry. */
+static bool is_named_by_row(const PdPage *page, const PdSeries *bars)
+{
+    const char *row = page->figure->rows.names->pdata[(int)pd_point_at(bars, 0).y];
+    return bars->points->len == 1 && page->bars_in_row == 1 && g_str_has_prefix(row, bars->label);
+}
+
 static bool is_listed(const PdPage *page, const PdSeries *series)
 {
     return series->label != NULL && series->points->len > 0 && series->mark != PD_MARK_CELLS &&
-           !(series->mark == PD_MARK_BARS &&
-             g_hash_table_contains(page->figure->rows.places, series->label));
+           !(series->mark == PD_MARK_BARS && is_named_by_row(page, series));
 }
 
 static void set_symbol(PdPage *page, int style, const char *colour, double x, double y)

@@ -42,6 +42,36 @@ static void convert_to_svg(GString *script, const char *image)
     g_string_append_printf(script, "system %s\n", quoted);
 }
 
+/* A first line by which a later save can tell that nobody has edited the rest. */
+static char *seal_of(const char *text)
+{
+    g_autofree char *checksum = g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1);
+    return g_strdup_printf("# Paddock figure, version 1, checksum %.16s\n", checksum);
+}
+
+static bool write_sealed(const char *path, GString *text, GError **error)
+{
+    g_autofree char *seal = seal_of(text->str);
+    return pd_text_write(path, g_string_prepend(text, seal)->str, error);
+}
+
+static bool check_source(const char *image, const char *suffix, GError **error)
+{
+    const char *dot = strrchr(image, '.');
+    g_autofree char *path =
+        g_strdup_printf("%.*s%s", (int)(dot != NULL ? dot - image : G_MAXINT), image, suffix);
+    g_autofree char *text = NULL;
+    const char *line_end = g_file_get_contents(path, &text, NULL, NULL) ? strchr(text, '\n') : NULL;
+    g_autofree char *seal = line_end != NULL ? seal_of(line_end + 1) : NULL;
+    return pd_output_check(path, seal != NULL && g_str_has_prefix(text, seal), error);
+}
+
+bool pd_figure_check_output(const char *path, GError **error)
+{
+    return pd_output_check(path, false, error) && check_source(path, ".gp", error) &&
+           check_source(path, ".dat", error);
+}
+
 static bool write_sources(const PdFigure *figure, const char *folder, const char *stem,
                           const char *image, GError **error)
 {
@@ -52,7 +82,7 @@ static bool write_sources(const PdFigure *figure, const char *folder, const char
         return false;
     }
     g_autoptr(GString) body = g_string_new(NULL);
-    g_autoptr(GString) data = g_string_new("# Paddock figure data, version 1: a block a series.");
+    g_autoptr(GString) data = g_string_new("# One block for each series.");
     PdPage page = {.figure = figure, .styles = styles, .script = body, .data = data};
     double width_pt = round(figure->width_pt);
     double height_pt = ceil(pd_page_legend(&page, pd_page_lay_out(&page)));
@@ -74,8 +104,7 @@ static bool write_sources(const PdFigure *figure, const char *folder, const char
     }
     g_autofree char *script_path = g_strdup_printf("%s/%s.gp", folder, stem);
     g_autofree char *data_path = g_build_filename(folder, data_name, NULL);
-    return pd_text_write(script_path, script->str, error) &&
-           pd_text_write(data_path, data->str, error);
+    return write_sealed(script_path, script, error) && write_sealed(data_path, data, error);
 }
 
 static bool check_program(const char *name, const char *package, GError **error)

@@ -1,0 +1,170 @@
+/* Run folders as results. A run is named by what sets it apart from the others. */
+#include "formats/studies/prices.h"
+#include "formats/summary.h"
+#include "formats/yaml.h"
+#include "study/plot/findings.h"
+
+#include <string.h>
+
+/* One job of a run, before it has a name. Texts are interned. */
+typedef struct {
+    PdTrial trial;
+    const char *given_label, *job_name;
+    const char *setup; /* a checksum of the scenario without its seed */
+    const char *workers;
+    const char *trait[6];
+} Entry;
+
+static const char *const policy_kinds[] = {"batch", "sync", "allreduce", "contention"};
+
+static Entry entry_of(const json_t *summary, int index, const PdNode *prices)
+{
+    const json_t *job = pd_summary_job(summary, index);
+    size_t workers = json_array_size(json_object_get(job, "workers"));
+    json_auto_t *measures = pd_measures_of_summary(job);
+    g_autofree char *count = g_strdup_printf("%zu", workers);
+    Entry entry = {.trial = {.seed = (int)json_integer_value(json_object_get(summary, "seed")),
+                             .outcome = pd_measures_outcome(measures, prices),
+                             .job = index},
+                   .workers = g_intern_string(count)};
+    size_t traits = 0;
+    for (; traits < G_N_ELEMENTS(policy_kinds); traits++) {
+        entry.trait[traits] = g_intern_string(
+            pd_json_get_text(json_object_get(job, "policies"), policy_kinds[traits]));
+    }
+    entry.trait[traits++] = g_intern_string(pd_json_get_text(job, "workload"));
+    entry.trait[traits] = g_intern_string(pd_json_get_text(summary, "platform"));
+    if (pd_summary_job_count(summary) > 1) {
+        entry.job_name = g_intern_string(pd_json_get_text(job, "name"));
+    }
+    return entry;
+}
+
+static bool read_run(const char *folder, const char *label, const PdNode *prices, GArray *entries,
+                     GError **error)
+{
+    json_auto_t *summary = pd_summary_read(folder, error);
+    g_autofree char *path = g_build_filename(folder, "scenario.yaml", NULL);
+    g_autoptr(PdNode) scenario = summary != NULL ? pd_yaml_read(path, error) : NULL;
+    if (scenario == NULL || !pd_node_expect(scenario, PD_NODE_MAP, "a scenario", error)) {
+        return false;
+    }
+    pd_node_remove(scenario, "seed");
+    g_autofree char *text = pd_yaml_text(scenario);
+    g_autofree char *setup = g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1);
+    for (int job = 0; job < pd_summary_job_count(summary); job++) {
+        Entry entry = entry_of(summary, job, prices);
+        const double *value = entry.trial.outcome.value;
+        if (!(value[PD_TIME_S] >= 0 && value[PD_COMPUTE_S] >= 0)) {
+            return pd_refuse(error, "%s/summary.json lacks time_s or workers; run it again",
+                             folder);
+        }
+        entry.trial.folder = g_intern_string(folder);
+        entry.setup = g_intern_string(setup);
+        entry.given_label = label;
+        g_array_append_val(entries, entry);
+    }
+    return true;
+}
+
+typedef enum {
+    BY_POLICIES,
+    BY_TRAITS,
+    BY_FOLDER_NAME,
+    BY_PATH
+} Naming;
+
+static char *name_by_traits(const GArray *entries, const Entry *entry, size_t traits)
+{
+    GString *name = g_string_new(NULL);
+    for (size_t k = 0; k < traits; k++) {
+        bool differs = false;
+        for (guint i = 0; i < entries->len; i++) {
+            const Entry *other = &g_array_index(entries, Entry, i);
+            differs |= other->trial.job == entry->trial.job && other->trait[k] != entry->trait[k];
+        }
+        if (differs && *entry->trait[k] != '\0') {
+            g_string_append_printf(name, "%s%s", name->len > 0 ? ", " : "", entry->trait[k]);
+        }
+    }
+    if (name->len == 0 && entry->job_name == NULL) {
+        g_string_append(name, entry->trait[strcmp(entry->trait[1], "bsp") == 0 ? 0 : 1]);
+    }
+    return g_string_free(name, FALSE);
+}
+
+static const char *name_of(const GArray *entries, const Entry *entry, Naming naming)
+{
+    const Entry *first = &g_array_index(entries, Entry, 0);
+    while (first->setup != entry->setup) {
+        first++;
+    }
+    g_autofree char *path = g_canonicalize_filename(first->trial.folder, NULL);
+    g_autofree char *run =
+        entry->given_label != NULL ? g_utf8_make_valid(entry->given_label, -1)
+        : naming == BY_POLICIES    ? name_by_traits(entries, entry, G_N_ELEMENTS(policy_kinds))
+        : naming == BY_TRAITS      ? name_by_traits(entries, entry, G_N_ELEMENTS(entry->trait))
+        : naming == BY_FOLDER_NAME ? g_filename_display_basename(path)
+                                   : g_filename_display_name(first->trial.folder);
+    g_autofree char *name = g_strconcat(run, *run != '\0' && entry->job_name != NULL ? ": " : "",
+                                        entry->job_name, NULL);
+    return g_intern_string(name);
+}
+
+/* Fills in the names. They will not do if runs of one size and different setups share one. */
+static bool try_naming(const GArray *entries, Naming naming, const char **names)
+{
+    bool will_do = true;
+    for (guint i = 0; i < entries->len; i++) {
+        const Entry *entry = &g_array_index(entries, Entry, i);
+        names[i] = name_of(entries, entry, naming);
+        for (guint k = 0; k < i; k++) {
+            const Entry *other = &g_array_index(entries, Entry, k);
+            will_do &= names[k] != names[i] || other->setup == entry->setup ||
+                       other->workers != entry->workers;
+        }
+    }
+    return will_do;
+}
+
+bool pd_findings_read_runs(PdFindings *findings, const char *const *folders,
+                           const char *const *labels, GError **error)
+{
+    guint label_count = g_strv_length((char **)labels);
+    if (label_count > 0 && label_count != g_strv_length((char **)folders)) {
+        return pd_refuse(error, "give one --label for each of the %u folders, or none",
+                         g_strv_length((char **)folders));
+    }
+    g_autoptr(PdNode) prices = pd_prices_load(NULL, error);
+    if (prices == NULL) {
+        return false;
+    }
+    g_autoptr(GArray) entries = pd_array_new(Entry);
+    for (int i = 0; folders[i] != NULL; i++) {
+        if (!read_run(folders[i], label_count > 0 ? labels[i] : NULL, prices, entries, error)) {
+            return false;
+        }
+    }
+    g_autofree const char **names = pd_new(const char *, entries->len);
+    Naming naming = BY_POLICIES;
+    while (!try_naming(entries, naming, names) && naming < BY_PATH) {
+        naming++;
+    }
+    /* The size is a factor where it alone tells two runs apart. */
+    bool has_sizes = false;
+    for (guint i = 0; i < entries->len; i++) {
+        for (guint k = 0; k < i; k++) {
+            has_sizes |= names[i] == names[k] && g_array_index(entries, Entry, i).workers !=
+                                                     g_array_index(entries, Entry, k).workers;
+        }
+    }
+    pd_findings_add_factor(findings, "variant");
+    if (has_sizes) {
+        pd_findings_add_factor(findings, "workers");
+    }
+    for (guint i = 0; i < entries->len; i++) {
+        const Entry *entry = &g_array_index(entries, Entry, i);
+        pd_findings_add(findings, (const char *[]){names[i], entry->workers}, &entry->trial);
+    }
+    return true;
+}
