@@ -1,8 +1,10 @@
 sim_sources += files(
   'comparison.c',
   'fingerprint.c',
+  'gate.c',
   'pool.c',
   'runner.c',
+  'slurm.c',
   'sweep.c',
   'tuning.c',
   'workspace.c',

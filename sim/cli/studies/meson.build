@@ -2,4 +2,5 @@ cli_sources += files('comparison_table.c', 'study_flags.c')
 commands += {
   'compare': files('compare.c'),
   'sweep': files('sweep.c'),
+  'check': files('check.c'),
 }

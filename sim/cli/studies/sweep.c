@@ -1,7 +1,71 @@
 #include "cli/studies/study_flags.h"
 #include "formats/shipped.h"
+#include "study/slurm.h"
 
 #include <stdio.h>
+
+/* The command that a Slurm task runs, to read the same study as we did. */
+static GPtrArray *task_command(const PdArguments *arguments)
+{
+    static const char *const passed_on[] = {"out", "seeds", "set", "price", "timeout"};
+    GPtrArray *words = g_ptr_array_new_null_terminated(1, g_free, TRUE);
+    g_ptr_array_add(words, g_file_read_link("/proc/self/exe", NULL));
+    g_ptr_array_add(words, g_strdup("sweep"));
+    g_ptr_array_add(words, g_strdup(pd_operands(arguments)[0]));
+    for (size_t i = 0; i < G_N_ELEMENTS(passed_on); i++) {
+        for (const char *const *value = pd_flag_values(arguments, passed_on[i]); *value != NULL;
+             value++) {
+            g_ptr_array_add(words, g_strdup_printf("--%s=%s", passed_on[i], *value));
+        }
+    }
+    return words;
+}
+
+static bool do_share(const PdStudy *study, PdRunner *runner, const PdArguments *arguments,
+                     GError **error)
+{
+    g_auto(GStrv) parts = g_strsplit(pd_flag_text(arguments, "share"), "/", -1);
+    guint64 share = 0;
+    guint64 shares = 0;
+    int phase = PD_PHASE_REPORT;
+    if (g_strv_length(parts) != 2 ||
+        !g_ascii_string_to_unsigned(parts[1], 10, 1, PD_MOST_RUNS, &shares, NULL) ||
+        !g_ascii_string_to_unsigned(parts[0], 10, 0, shares - 1, &share, NULL)) {
+        return pd_refuse(error, "--share: write I/N, with I from 0 to N - 1");
+    }
+    runner->share = (int)share;
+    runner->shares = (int)shares;
+    return pd_flag_choice(arguments, "phase", PD_PHASE_NAMES, &phase, error) &&
+           pd_sweep_share(study, runner, (PdPhase)phase, error);
+}
+
+static bool do_all(const PdStudy *study, PdRunner *runner, const PdArguments *arguments,
+                   GError **error)
+{
+    g_autoptr(GPtrArray) command = task_command(arguments);
+    PdSlurmArray array = {study->name, runner->folder, 0, (const char *const *)command->pdata,
+                          pd_flag_values(arguments, "sbatch")};
+    if (!pd_flag_count(arguments, "slurm", 1, PD_MOST_RUNS, &array.tasks, error)) {
+        return false;
+    }
+    PdSweepSettings settings = {pd_flag_is_set(arguments, "force"),
+                                array.tasks > 0 ? pd_slurm_delegate : NULL, pd_print_warning,
+                                &array};
+    g_autoptr(PdSweep) sweep = pd_sweep_run(study, runner, &settings, error);
+    if (sweep == NULL) {
+        return false;
+    }
+    fprintf(stderr, "%d new runs; %d rows in %s/results.csv\n", runner->ran,
+            pd_sweep_row_count(sweep), runner->folder);
+    return pd_sweep_report(sweep, arguments, error);
+}
+
+static bool check_needs(const PdArguments *arguments, const char *flag, const char *needed,
+                        GError **error)
+{
+    return !pd_flag_is_set(arguments, flag) || pd_flag_is_set(arguments, needed) ||
+           pd_refuse(error, "--%s has no effect without --%s", flag, needed);
+}
 
 static bool run(const PdArguments *arguments, GError **error)
 {
@@ -10,22 +74,20 @@ static bool run(const PdArguments *arguments, GError **error)
     if (folder == NULL || *folder == '\0') {
         return pd_refuse(error, "name a folder for the results with --out DIR");
     }
+    if (!check_needs(arguments, "sbatch", "slurm", error) ||
+        !check_needs(arguments, "phase", "share", error) ||
+        !pd_flag_jobs(arguments, &parallel, error)) {
+        return false;
+    }
     PdNode *document = pd_shipped_load(pd_operands(arguments)[0], PD_SHIPPED_STUDY, error);
     g_autoptr(PdStudy) study =
         document != NULL ? pd_study_with_flags(document, arguments, error) : NULL;
-    if (study == NULL || !pd_flag_jobs(arguments, &parallel, error)) {
+    if (study == NULL) {
         return false;
     }
     g_autoptr(PdRunner) runner = pd_runner_new(folder, parallel, study->timeout_s);
-    PdSweepSettings settings = {.force = pd_flag_is_set(arguments, "force"),
-                                .warn = pd_print_warning};
-    g_autoptr(PdSweep) sweep = pd_sweep_run(study, runner, &settings, error);
-    if (sweep == NULL) {
-        return false;
-    }
-    fprintf(stderr, "%d new runs; %d rows in %s/results.csv\n", runner->ran,
-            pd_sweep_row_count(sweep), folder);
-    return pd_sweep_report(sweep, arguments, error);
+    return pd_flag_is_set(arguments, "share") ? do_share(study, runner, arguments, error)
+                                              : do_all(study, runner, arguments, error);
 }
 
 const PdCommand pd_sweep_command = {
@@ -35,7 +97,8 @@ const PdCommand pd_sweep_command = {
     1,
     "Run a study's variants over its grid and seeds, or resume it",
     "sweep study.yaml --out out/study\n"
-    "sweep study.yaml --out out/quick --seeds 2 --set stop.steps=100",
+    "sweep study.yaml --out out/quick --seeds 2 --set stop.steps=100\n"
+    "sweep study.yaml --out out/large --slurm 50 --sbatch=--cpus-per-task=8",
     (const PdFlag[]){
         {"out", 0, "DIR", "The sweep's folder; runs in it that still hold are not done again"},
         PD_FLAG_JOBS,
@@ -43,6 +106,10 @@ const PdCommand pd_sweep_command = {
         PD_FLAG_SET,
         PD_FLAG_PRICE,
         PD_FLAG_TIMEOUT,
+        {"slurm", 0, "TASKS", "Run it as a Slurm job array of so many tasks, and wait"},
+        {"sbatch", 0, "OPTION", "Pass an option to sbatch, as in --sbatch=--time=30"},
+        {"share", 0, "I/N", "In a Slurm task: do one run in N, from the I-th on"},
+        {"phase", 0, "PHASE", "In a Slurm task: tune or report"},
         PD_FLAG_JSON,
         {"force", 0, NULL, "Start afresh, also over another study's sweep"},
         {0}},

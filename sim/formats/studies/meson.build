@@ -1,1 +1,11 @@
-sim_sources += files('journal.c', 'measures.c', 'prices.c', 'study_file.c', 'sweep_folder.c', 'sweep_read.c')
+sim_sources += files(
+  'baseline_file.c',
+  'findings.c',
+  'journal.c',
+  'measures.c',
+  'prices.c',
+  'step_prints.c',
+  'study_file.c',
+  'sweep_folder.c',
+  'sweep_read.c',
+)

@@ -1,0 +1,7 @@
+# The demo's cluster under a policy written in Python.
+version: 1
+name: external
+platform: mixed-16
+workload: cifar10
+batch: {policy: external, program: proportional.py, global: 2048}
+jitter: 2%

@@ -1,0 +1,211 @@
+#include "formats/studies/baseline_file.h"
+
+#include "base/arrays.h"
+#include "formats/studies/prices.h"
+#include "formats/text.h"
+#include "formats/yaml.h"
+
+#include <string.h>
+
+static const double usual_tolerance = 0.01;
+static const char *const step_keys[PD_SIDES] = {"steps", "steps_over"};
+
+static const PdOption baseline_keys[] = {
+    PD_DOCUMENT_KEYS(PdBaseline),
+    PD_KEY_BLOCK(PdBaseline, check_list, "checks", PD_REQUIRED, "A list of them"),
+    PD_KEY_BLOCK(PdBaseline, prices, "prices", PD_UNSET, "Dollars an hour, by GPU type"),
+    PD_KEY_BLOCK(PdBaseline, expected, "expected", PD_UNSET, "Written by --update"),
+    {0},
+};
+
+static const PdOption check_keys[] = {
+    PD_KEY_TEXT(PdCheck, name, "name", PD_UNSET, "A name for reports"),
+    PD_KEY_BLOCK(PdCheck, scenario, "scenario", PD_REQUIRED, "A name, a path or a map"),
+    PD_KEY_BLOCK(PdCheck, set, "set", PD_UNSET, "Changes to the scenario"),
+    PD_KEY_BLOCK(PdCheck, over, "over", PD_UNSET, "Further changes that give a ratio's divisor"),
+    PD_KEY_TEXT(PdCheck, metric, "metric", "time_s",
+                "A column of results.csv, or a path in the summary"),
+    PD_SEED_KEYS(PdCheck),
+    PD_KEY(PdCheck, tolerance, "tolerance", FRACTION, PD_UNSET, 0, 1, "The change that passes"),
+    PD_KEY_CHOICE(PdCheck, fail_if, "fail_if", "changed", "changed|higher|lower",
+                  "Which way a change fails"),
+    PD_KEY(PdCheck, min, "min", FRACTION, PD_UNSET, -PD_HUGE, PD_HUGE, "A fixed lower bound"),
+    PD_KEY(PdCheck, max, "max", FRACTION, PD_UNSET, -PD_HUGE, PD_HUGE, "A fixed upper bound"),
+    {0},
+};
+
+static const PdOption reading_keys[] = {
+    PD_KEY(PdReading, value, "value", NUMBER, PD_REQUIRED, -G_MAXDOUBLE, G_MAXDOUBLE,
+           "The expected value"),
+    PD_KEY(PdReading, missed, "missed", COUNT, "0", 0, G_MAXINT, "Runs that miss the target"),
+    PD_KEY_TEXT(PdReading, steps[0], "steps", PD_UNSET, "A print of each step"),
+    PD_KEY_TEXT(PdReading, steps[1], "steps_over", PD_UNSET, "The same for the divisor"),
+    {0},
+};
+
+/* Such as "demo time_s with batch=dbs over batch=static". */
+static const char *default_name(const PdCheck *check)
+{
+    const char *scenario = pd_node_get_text(check->scenario, "name");
+    g_autoptr(GString) name = g_string_new(scenario != NULL ? scenario : "scenario");
+    g_string_append_printf(name, " %s", check->metric);
+    const PdNode *maps[] = {check->set, check->over};
+    for (size_t m = 0; m < G_N_ELEMENTS(maps); m++) {
+        for (int i = 0; i < pd_node_count(maps[m]); i++) {
+            PdNode bare = *pd_node_at(maps[m], i);
+            const char *key = g_steal_pointer(&bare.key);
+            g_string_append_printf(name, "%s %s=%s",
+                                   i > 0    ? ","
+                                   : m == 0 ? " with"
+                                            : " over",
+                                   key, pd_grid_label(&bare));
+        }
+    }
+    return g_intern_string(name->str);
+}
+
+static bool read_check(PdNode *map, const PdNode *expected, PdCheck *check, GError **error)
+{
+    *check = (PdCheck){.place = map->place,
+                       .seeds.first = -1,
+                       .tolerance = NAN,
+                       .min = -INFINITY,
+                       .max = INFINITY,
+                       .expected.value = NAN};
+    if (!pd_options_read(map, "a check", check_keys, check, error) ||
+        !pd_study_scenario_read(check->scenario, check->set, &check->seeds, error) ||
+        (check->over != NULL && !pd_node_expect(check->over, PD_NODE_MAP, "'over'", error))) {
+        return false;
+    }
+    if (check->min > check->max) {
+        return pd_refuse_at(error, map->place, "'min' is above 'max', so the check cannot pass");
+    }
+    if (isnan(check->tolerance) && isinf(check->min) && isinf(check->max)) {
+        check->tolerance = usual_tolerance;
+    }
+    g_autofree char *metric = g_ascii_strdown(check->metric, -1);
+    check->metric = g_intern_string(metric);
+    check->name = check->name != NULL ? check->name : default_name(check);
+    PdNode *reading = pd_node_get(expected, check->name);
+    return reading == NULL ||
+           pd_options_read(reading, "an expected value", reading_keys, &check->expected, error);
+}
+
+static bool read_checks(PdBaseline *baseline, GError **error)
+{
+    const PdNode *list = baseline->check_list;
+    if (!pd_node_expect(list, PD_NODE_LIST, "'checks'", error) ||
+        (baseline->expected != NULL &&
+         !pd_node_expect(baseline->expected, PD_NODE_MAP, "'expected'", error))) {
+        return false;
+    }
+    g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    double runs = 0;
+    for (int i = 0; i < pd_node_count(list); i++) {
+        PdCheck check;
+        if (!read_check(pd_node_at(list, i), baseline->expected, &check, error)) {
+            return false;
+        }
+        if (!g_hash_table_add(names, g_ascii_strdown(check.name, -1))) {
+            return pd_refuse_at(error, check.place,
+                                "two checks are called '%s'; give one another 'name'", check.name);
+        }
+        runs += check.seeds.count;
+        g_array_append_val(baseline->checks, check);
+    }
+    return (runs > 0 && runs <= PD_MOST_RUNS) ||
+           pd_refuse_at(error, list->place,
+                        "'checks' must hold 1 to %d runs, like [{scenario: demo}]", PD_MOST_RUNS);
+}
+
+PdBaseline *pd_baseline_read(const char *path, GError **error)
+{
+    g_autoptr(PdBaseline) baseline = g_new(PdBaseline, 1);
+    *baseline = (PdBaseline){.path = g_strdup(path),
+                             .document = pd_yaml_read(path, error),
+                             .name = pd_path_stem(path),
+                             .checks = pd_array_new(PdCheck)};
+    if (baseline->document == NULL ||
+        !pd_options_read(baseline->document, "a baseline", baseline_keys, baseline, error) ||
+        !read_checks(baseline, error)) {
+        return NULL;
+    }
+    PdNode *prices = pd_prices_load(baseline->prices, error);
+    if (prices == NULL) {
+        return NULL;
+    }
+    baseline->prices = pd_node_set(baseline->document, "prices", prices);
+    return g_steal_pointer(&baseline);
+}
+
+void pd_baseline_free(PdBaseline *baseline)
+{
+    g_array_unref(baseline->checks);
+    pd_node_free(baseline->document);
+    g_free(baseline->path);
+    g_free(baseline);
+}
+
+static PdNode *expected_node(const PdBaseline *baseline)
+{
+    PdNode *expected = pd_node_new(PD_NODE_MAP);
+    for (guint i = 0; i < baseline->checks->len; i++) {
+        const PdCheck *check = &g_array_index(baseline->checks, PdCheck, i);
+        if (isnan(check->tolerance)) {
+            continue;
+        }
+        PdNode *map = pd_node_set(expected, check->name, pd_node_new(PD_NODE_MAP));
+        pd_node_set(map, "value",
+                    pd_node_new_text("%s", pd_number_text(check->expected.value).text));
+        if (check->expected.missed > 0) {
+            pd_node_set(map, "missed", pd_node_new_text("%d", check->expected.missed));
+        }
+        for (int side = 0; side < PD_SIDES && check->expected.steps[side] != NULL; side++) {
+            pd_node_set(map, step_keys[side], pd_node_new_text("%s", check->expected.steps[side]));
+        }
+    }
+    return pd_node_comment(expected, "written by `paddock check --update`");
+}
+
+/* The file's text without its `expected` block, which is a line that starts so and the indented
+ * lines after it, and without a mark for the document's end. */
+static char *users_lines(const char *text)
+{
+    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+    GString *kept = g_string_new(NULL);
+    bool is_ours = false;
+    for (char **line = lines; *line != NULL; line++) {
+        if (**line != '\0' && **line != ' ') {
+            is_ours = g_ascii_strncasecmp(*line, "expected:", strlen("expected:")) == 0 ||
+                      strcmp(*line, "...") == 0;
+        }
+        if (!is_ours) {
+            g_string_append_printf(kept, "%s\n", *line);
+        }
+    }
+    return g_strchomp(g_string_free(kept, FALSE));
+}
+
+bool pd_baseline_update(const PdBaseline *baseline, GError **error)
+{
+    g_autofree char *text = pd_text_read(baseline->path, (size_t)16 * PD_MIB, error);
+    if (text == NULL) {
+        return false;
+    }
+    g_autoptr(PdNode) tail = pd_node_new(PD_NODE_MAP);
+    pd_node_set(tail, "expected", expected_node(baseline));
+    g_autofree char *ours = pd_yaml_text(tail);
+    g_autofree char *theirs = users_lines(text);
+    g_autofree char *updated = g_strdup_printf("%s\n\n%s", theirs, ours);
+    g_autoptr(GError) fault = NULL;
+    g_autoptr(PdNode) proof = pd_yaml_parse(updated, baseline->path, &fault);
+    if (proof == NULL) {
+        return pd_refuse(error,
+                         "the expected values cannot be added below the checks; start each "
+                         "top-level key on a line of its own, unindented (%s)",
+                         fault->message);
+    }
+    /* A link stays a link. */
+    g_autofree char *target = realpath(baseline->path, NULL);
+    return pd_text_write(target != NULL ? target : baseline->path, updated, error);
+}

@@ -1,0 +1,175 @@
+#include "formats/studies/findings.h"
+
+#include <string.h>
+
+static const PdFinding *finding_at(const GArray *findings, guint index)
+{
+    return &g_array_index(findings, PdFinding, index);
+}
+
+int pd_findings_failed(const GArray *findings)
+{
+    int failed = 0;
+    for (guint i = 0; i < findings->len; i++) {
+        failed += finding_at(findings, i)->fault != NULL;
+    }
+    return failed;
+}
+
+static PdText formatted(const char *format, double value)
+{
+    PdText text = {"-"};
+    if (isfinite(value)) {
+        g_snprintf(text.text, sizeof text.text, format, value);
+    }
+    return text;
+}
+
+static PdText value_text(double value)
+{
+    return formatted("%.7g", value);
+}
+
+static double change_of(const PdFinding *finding)
+{
+    return finding->new.value == finding->old
+               ? 0
+               : (finding->new.value - finding->old) / fabs(finding->old);
+}
+
+static PdText change_text(const PdFinding *finding)
+{
+    return formatted("%+.2f%%", 100 * change_of(finding));
+}
+
+static char *describe_values(const PdFinding *finding)
+{
+    return isnan(finding->old) || finding->is_broken
+               ? g_strdup_printf("old %s, new %s", value_text(finding->old).text,
+                                 value_text(finding->new.value).text)
+               : g_strdup_printf("old %s, new %s (%s)", value_text(finding->old).text,
+                                 value_text(finding->new.value).text, change_text(finding).text);
+}
+
+/* Empty for a check that passes. */
+static char *describe_fault(const PdFinding *finding)
+{
+    return finding->fault == NULL ? g_strdup("")
+                                  : g_strjoin("; ", finding->fault, finding->parting, NULL);
+}
+
+char *pd_findings_text(const GArray *findings)
+{
+    GString *out = g_string_new(NULL);
+    for (guint i = 0; i < findings->len; i++) {
+        const PdFinding *finding = finding_at(findings, i);
+        g_autofree char *values = describe_values(finding);
+        g_string_append_printf(out, "%-4s  %s: %s\n", finding->fault != NULL ? "FAIL" : "ok",
+                               finding->check->name, values);
+        const char *notes[] = {finding->fault, finding->fault != NULL ? finding->parting : NULL};
+        for (size_t n = 0; n < G_N_ELEMENTS(notes) && notes[n] != NULL; n++) {
+            g_string_append_printf(out, "      %s\n", notes[n]);
+        }
+    }
+    return g_string_free(out, FALSE);
+}
+
+/* XML has no way to write control characters, and they would end a row of Markdown. */
+static char *printable(const char *text)
+{
+    char *copy = g_utf8_make_valid(text, -1);
+    for (char *at = copy; *at != '\0'; at++) {
+        if (g_ascii_iscntrl(*at)) {
+            *at = ' ';
+        }
+    }
+    return copy;
+}
+
+static void append_markdown(GString *out, const char *text)
+{
+    g_autofree char *plain = printable(text);
+    for (const char *at = plain; *at != '\0'; at++) {
+        g_string_append(out, strchr("\\`*_[]<>|&~$#!", *at) != NULL ? "\\" : "");
+        g_string_append_c(out, *at);
+    }
+}
+
+char *pd_findings_markdown(const char *name, const GArray *findings)
+{
+    GString *out = g_string_new("### ");
+    append_markdown(out, name);
+    g_string_append_printf(out, ": %d of %u checks failed\n\n", pd_findings_failed(findings),
+                           findings->len);
+    g_string_append(out,
+                    "| Check | Result | Old | New | Change | Why |\n|---|---|--:|--:|--:|---|\n");
+    for (guint i = 0; i < findings->len; i++) {
+        const PdFinding *finding = finding_at(findings, i);
+        g_autofree char *why = describe_fault(finding);
+        g_string_append(out, "| ");
+        append_markdown(out, finding->check->name);
+        g_string_append_printf(out, " | %s | %s | %s | %s | ",
+                               finding->fault != NULL ? "**FAIL**" : "ok",
+                               value_text(finding->old).text, value_text(finding->new.value).text,
+                               change_text(finding).text);
+        append_markdown(out, why);
+        g_string_append(out, " |\n");
+    }
+    return g_string_free(out, FALSE);
+}
+
+static char *xml_text(const char *text)
+{
+    g_autofree char *plain = printable(text);
+    return g_markup_escape_text(plain, -1);
+}
+
+static void append_test_case(GString *out, const char *suite, const PdFinding *finding)
+{
+    g_autofree char *name = xml_text(finding->check->name);
+    g_autofree char *values = describe_values(finding);
+    g_autofree char *fault = describe_fault(finding);
+    g_autofree char *why = xml_text(fault);
+    g_string_append_printf(out, "    <testcase classname=\"%s\" name=\"%s\">\n", suite, name);
+    if (finding->fault != NULL) {
+        const char *tag = finding->is_broken ? "error" : "failure";
+        g_string_append_printf(out, "      <%s message=\"%s\">%s</%s>\n", tag, values, why, tag);
+    } else {
+        g_string_append_printf(out, "      <system-out>%s</system-out>\n", values);
+    }
+    g_string_append(out, "    </testcase>\n");
+}
+
+char *pd_findings_junit(const char *name, const GArray *findings)
+{
+    g_autofree char *suite = xml_text(name);
+    int broken = 0;
+    for (guint i = 0; i < findings->len; i++) {
+        broken += finding_at(findings, i)->is_broken;
+    }
+    GString *out = g_string_new("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n");
+    g_string_append_printf(out,
+                           "  <testsuite name=\"%s\" tests=\"%u\" failures=\"%d\" errors=\"%d\">\n",
+                           suite, findings->len, pd_findings_failed(findings) - broken, broken);
+    for (guint i = 0; i < findings->len; i++) {
+        append_test_case(out, suite, finding_at(findings, i));
+    }
+    return g_string_free(g_string_append(out, "  </testsuite>\n</testsuites>\n"), FALSE);
+}
+
+json_t *pd_findings_json(const char *name, const GArray *findings)
+{
+    json_t *checks = json_array();
+    for (guint i = 0; i < findings->len; i++) {
+        const PdFinding *finding = finding_at(findings, i);
+        json_array_append_new(checks,
+                              json_pack("{ss ss sb so so so ss? ss?}", "name", finding->check->name,
+                                        "metric", finding->check->metric, "passed",
+                                        finding->fault == NULL, "old", pd_json_number(finding->old),
+                                        "new", pd_json_number(finding->new.value), "change",
+                                        pd_json_number(change_of(finding)), "fault", finding->fault,
+                                        "parting", finding->parting));
+    }
+    return json_pack("{si ss si so}", "version", 1, "name", name, "failed",
+                     pd_findings_failed(findings), "checks", checks);
+}

@@ -1,0 +1,127 @@
+#include "study/slurm.h"
+
+#include "formats/text.h"
+#include "run/interrupt.h"
+
+#include <poll.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static void append_word(GString *script, const char *word)
+{
+    g_autofree char *quoted = g_shell_quote(word);
+    g_string_append_printf(script, " %s", quoted);
+}
+
+/* Users' text reaches the script in quoted words only, and never in an #SBATCH line. */
+static char *script_text(const PdSlurmArray *array, const char *phase, int tasks)
+{
+    g_autofree char *here = g_get_current_dir();
+    GString *script = g_string_new("#!/bin/sh\nset -e\ncd");
+    append_word(script, here);
+    g_string_append(script, "\nexec");
+    for (const char *const *word = array->command; *word != NULL; word++) {
+        append_word(script, *word);
+    }
+    g_string_append_printf(script,
+                           " -j \"${SLURM_CPUS_PER_TASK:-1}\" --phase %s"
+                           " --share \"$SLURM_ARRAY_TASK_ID/%d\"\n",
+                           phase, tasks);
+    return g_string_free(script, FALSE);
+}
+
+typedef struct {
+    GPid pid;
+    int output; /* gives the job's id, and closes when the array has ended */
+} Submission;
+
+/* Slurm expands % in the name of a log, so it is given relative to the working folder. */
+static bool submit(const PdSlurmArray *array, const char *folder, const char *phase, int tasks,
+                   Submission *submission, GError **error)
+{
+    g_autoptr(GPtrArray) words = g_ptr_array_new_null_terminated(1, g_free, TRUE);
+    g_ptr_array_add(words, g_strdup("sbatch"));
+    g_ptr_array_add(words, g_strdup_printf("--job-name=%s", array->name));
+    g_ptr_array_add(words, g_strdup_printf("--output=%s-%%a.log", phase));
+    for (const char *const *option = array->options; *option != NULL; option++) {
+        g_ptr_array_add(words, g_strdup(*option));
+    }
+    g_ptr_array_add(words, g_strdup("--parsable"));
+    g_ptr_array_add(words, g_strdup("--wait"));
+    g_ptr_array_add(words, g_strdup_printf("--array=0-%d", tasks - 1));
+    g_ptr_array_add(words, g_strdup_printf("%s.sh", phase));
+    g_autoptr(GError) fault = NULL;
+    return g_spawn_async_with_pipes(folder, (char **)words->pdata, NULL,
+                                    G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD, NULL, NULL,
+                                    &submission->pid, NULL, &submission->output, NULL, &fault) ||
+           pd_fail(error, "--slurm needs Slurm's sbatch on the PATH: %s", fault->message);
+}
+
+/* True once sbatch has ended; false if an interrupt came first. */
+static bool await(Submission submission, PdInterrupts *interrupts, GString *said)
+{
+    struct pollfd waiting[] = {{submission.output, POLLIN, 0}, {interrupts->descriptor, POLLIN, 0}};
+    while (!pd_interrupts_take(interrupts)) {
+        if (poll(waiting, G_N_ELEMENTS(waiting), -1) > 0 && waiting[0].revents != 0) {
+            char block[256];
+            ssize_t got = read(submission.output, block, sizeof block);
+            if (got <= 0) {
+                return true;
+            }
+            g_string_append_len(said, block, got);
+        }
+    }
+    return false;
+}
+
+static bool cancel(const char *job, GError **error)
+{
+    int status = -1;
+    if (*job != '\0') {
+        g_spawn_sync(NULL, (char *[]){"scancel", (char *)job, NULL}, NULL,
+                     G_SPAWN_SEARCH_PATH | G_SPAWN_STDOUT_TO_DEV_NULL, NULL, NULL, NULL, NULL,
+                     &status, NULL);
+    }
+    return status == 0
+               ? pd_fail(error, "interrupted; Slurm job %s is cancelled", job)
+               : pd_fail(error, "interrupted; see with squeue whether the array is still queued");
+}
+
+bool pd_slurm_delegate(void *data, PdPhase phase, int missing, GError **error)
+{
+    const PdSlurmArray *array = data;
+    g_auto(GStrv) phases = g_strsplit(PD_PHASE_NAMES, "|", -1);
+    g_autofree char *folder = g_build_filename(array->folder, "slurm", NULL);
+    g_autofree char *path = g_strdup_printf("%s/%s.sh", folder, phases[phase]);
+    int tasks = MIN(array->tasks, missing);
+    g_autofree char *script = script_text(array, phases[phase], tasks);
+    g_auto(PdInterrupts) interrupts = pd_interrupts_hold();
+    Submission submission = {0};
+    if (!pd_text_write(path, script, error) ||
+        !submit(array, folder, phases[phase], tasks, &submission, error)) {
+        return false;
+    }
+    fprintf(stderr, "%d runs go to Slurm as %d tasks; waiting for them\n", missing, tasks);
+    g_autoptr(GString) job = g_string_new(NULL);
+    bool has_ended = await(submission, &interrupts, job);
+    g_string_truncate(job, strspn(job->str, "0123456789"));
+    if (!has_ended) {
+        kill(submission.pid, SIGKILL);
+    }
+    int status = 0;
+    waitpid(submission.pid, &status, 0);
+    close(submission.output);
+    if (!has_ended) {
+        return cancel(job->str, error);
+    }
+    if (job->len == 0) {
+        return pd_fail(error, "sbatch did not take the array; see its message above");
+    }
+    return status == 0 ||
+           pd_fail(error,
+                   "a task of Slurm job %s did not end well; see its log in %s, and run the "
+                   "sweep again to resume it",
+                   job->str, folder);
+}

@@ -1,0 +1,16 @@
+/* Runs a phase of a sweep as a Slurm job array. All nodes must see the same files. */
+#pragma once
+
+#include "study/sweep.h"
+
+typedef struct {
+    const char *name;
+    const char *folder;         /* the sweep's; scripts and logs go into its `slurm` */
+    int tasks;                  /* the most in an array */
+    const char *const *command; /* the words that run the sweep; --share and --phase are added */
+    const char *const *options; /* for sbatch, such as "--partition=short" */
+} PdSlurmArray;
+
+/* A sweep's `delegate` for a PdSlurmArray. It submits the array and waits for its end. Ctrl-C
+ * cancels it. */
+bool pd_slurm_delegate(void *data, PdPhase phase, int missing, GError **error);
