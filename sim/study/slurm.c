@@ -15,11 +15,13 @@ static void append_word(GString *script, const char *word)
     g_string_append_printf(script, " %s", quoted);
 }
 
-/* Users' text reaches the script in quoted words only, and never in an #SBATCH line. */
+/* Users' text reaches the script in quoted words only, and never in an #SBATCH line. The script
+ * opens its own log, as Slurm would expand any % in the path to it. */
 static char *script_text(const PdSlurmArray *array, const char *phase, int tasks)
 {
     g_autofree char *here = g_get_current_dir();
-    GString *script = g_string_new("#!/bin/sh\nset -e\ncd");
+    GString *script = g_string_new("#!/bin/sh\nset -e\n");
+    g_string_append_printf(script, "exec >\"%s-$SLURM_ARRAY_TASK_ID.log\" 2>&1\ncd", phase);
     append_word(script, here);
     g_string_append(script, "\nexec");
     for (const char *const *word = array->command; *word != NULL; word++) {
@@ -37,14 +39,13 @@ typedef struct {
     int output; /* gives the job's id, and closes when the array has ended */
 } Submission;
 
-/* Slurm expands % in the name of a log, so it is given relative to the working folder. */
 static bool submit(const PdSlurmArray *array, const char *folder, const char *phase, int tasks,
                    Submission *submission, GError **error)
 {
     g_autoptr(GPtrArray) words = g_ptr_array_new_null_terminated(1, g_free, TRUE);
     g_ptr_array_add(words, g_strdup("sbatch"));
     g_ptr_array_add(words, g_strdup_printf("--job-name=%s", array->name));
-    g_ptr_array_add(words, g_strdup_printf("--output=%s-%%a.log", phase));
+    g_ptr_array_add(words, g_strdup("--output=/dev/null"));
     for (const char *const *option = array->options; *option != NULL; option++) {
         g_ptr_array_add(words, g_strdup(*option));
     }
