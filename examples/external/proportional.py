@@ -1,33 +1,31 @@
 #!/usr/bin/env python3
-"""A batch policy: shares in proportion to smoothed speeds. proportional.c is its twin."""
+"""Shares in proportion to smoothed throughput: the twin of ../policy/proportional.c."""
 
 import json
 import sys
 
-ALPHA = 0.2  # the weight of the newest step
-EVERY = 10  # steps from one rebalance to the next
 
-
-def split(total: int, speeds: list[float]) -> list[int]:
-    """One sample each, and the rest by speed. Rounding running sums keeps the total."""
-    sums = [0.0]
-    for speed in speeds:
-        sums.append(sums[-1] + speed)
-    edges = [int((total - len(speeds)) * (part / sums[-1])) for part in sums]
-    return [1 + edges[i + 1] - edges[i] for i in range(len(speeds))]
+def split(batch: int, throughputs: list[float]) -> list[int]:
+    """Each worker gets one sample, and its share of those that are left."""
+    left, total, shares = batch - len(throughputs), sum(throughputs), []
+    for throughput in throughputs[:-1]:
+        shares.append(int(left * throughput / total + 0.5))
+        left -= shares[-1]
+        total -= throughput
+    return [1 + share for share in [*shares, left]]
 
 
 def main() -> None:
     start = json.loads(sys.stdin.readline())
-    speeds = [0.0] * len(start["id"])
+    alpha = float(start["config"] or 0.2)  # the newest step's weight
+    throughputs = [0.0] * len(start["id"])
     for line in sys.stdin:
         asked = json.loads(line)
         for seen in asked["observations"]:
-            for i, old in enumerate(speeds):
+            for i, old in enumerate(throughputs):
                 new = seen["batch"][i] / seen["compute_s"][i]
-                speeds[i] = old + ALPHA * (new - old) if old > 0 else new
-        is_due = speeds[0] > 0 and asked["step"] % EVERY == 0
-        batch = split(start["global"], speeds) if is_due else asked["batch"]
+                throughputs[i] += (alpha if old > 0 else 1) * (new - old)
+        batch = split(start["global"], throughputs) if any(throughputs) else asked["batch"]
         print(json.dumps({"question": asked["question"], "batch": batch}), flush=True)
 
 

@@ -95,7 +95,7 @@ static bool read_metric(const PdCheck *check, const PdOutcome *outcome, const ch
 }
 
 /* Finds one side's mean over the seeds, or else sets the finding's fault. */
-static bool measure_side(const Gate *gate, const PdSetup *setup, int side, PdFinding *finding,
+static bool measure_side(const Gate *gate, const PdSetup *setup, int side, PdCheckFinding *finding,
                          double *mean, GError **error)
 {
     *mean = 0;
@@ -121,7 +121,8 @@ static bool measure_side(const Gate *gate, const PdSetup *setup, int side, PdFin
     return true;
 }
 
-static const char *find_parting(const Gate *gate, const PdSetup *setups, const PdFinding *finding)
+static const char *find_parting(const Gate *gate, const PdSetup *setups,
+                                const PdCheckFinding *finding)
 {
     const PdCheck *check = finding->check;
     for (int side = 0; side < sides_of(check); side++) {
@@ -164,9 +165,9 @@ static const char *judge(const PdCheck *check, PdReading new)
 }
 
 static bool examine(const Gate *gate, PdCheck *check, const PdSetup *setups, bool updates,
-                    PdFinding *finding, GError **error)
+                    PdCheckFinding *finding, GError **error)
 {
-    *finding = (PdFinding){.check = check, .old = check->expected.value};
+    *finding = (PdCheckFinding){.check = check, .old = check->expected.value};
     double means[PD_SIDES] = {1, 1};
     for (int side = 0; side < sides_of(check); side++) {
         if (!measure_side(gate, &setups[side], side, finding, &means[side], error)) {
@@ -202,7 +203,8 @@ static bool run_checks(Gate *gate, bool updates, GArray *findings, GError **erro
     g_array_set_size(findings, checks->len);
     for (guint i = 0; i < checks->len; i++) {
         PdCheck *check = &g_array_index(checks, PdCheck, i);
-        if (!examine(gate, check, setups, updates, &g_array_index(findings, PdFinding, i), error)) {
+        if (!examine(gate, check, setups, updates, &g_array_index(findings, PdCheckFinding, i),
+                     error)) {
             return false;
         }
         setups += sides_of(check);
@@ -218,7 +220,7 @@ GArray *pd_gate_run(PdBaseline *baseline, PdGateSettings settings, GError **erro
     }
     g_autoptr(PdRunner) runner = pd_runner_new(scratch, settings.parallel, settings.timeout_s);
     g_autoptr(GArray) setups = pd_array_new(PdSetup);
-    g_autoptr(GArray) findings = pd_array_new(PdFinding);
+    g_autoptr(GArray) findings = pd_array_new(PdCheckFinding);
     bool is_whole =
         run_checks(&(Gate){baseline, runner, setups}, settings.updates, findings, error);
     pd_remove_tree(scratch);

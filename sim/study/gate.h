@@ -2,7 +2,7 @@
  * and a tolerance need not allow for it. */
 #pragma once
 
-#include "formats/studies/findings.h"
+#include "formats/studies/check_report.h"
 
 typedef struct {
     int parallel;
@@ -10,5 +10,5 @@ typedef struct {
     bool updates; /* what is found becomes each check's `expected`, and only bounds can fail */
 } PdGateSettings;
 
-/* Returns a GArray of PdFinding. A check that fails is a finding, not an error. */
+/* Returns a GArray of PdCheckFinding. A check that fails is a finding, not an error. */
 GArray *pd_gate_run(PdBaseline *baseline, PdGateSettings settings, GError **error);

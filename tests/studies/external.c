@@ -25,7 +25,7 @@ static void the_python_example_gives_the_same_run_as_its_c_twin(void)
     const char *scenario = source_path("examples/external/scenario.yaml");
     json_auto_t *run = paddock_json("run '%s' --set stop.steps=300 --out python", scenario);
     paddock_ok("run '%s' --set stop.steps=300 --set 'batch={policy: \"%s\", global: 2048}' --out c",
-               scenario, built_path("tests/studies/proportional.so"));
+               scenario, built_path("tests/unit/proportional.so"));
     g_assert_cmpfloat(number_at(run, "rebalances"), >, 10);
     static const char *const files[] = {"steps.csv", "workers.csv", "collectives.csv"};
     for (size_t i = 0; i < G_N_ELEMENTS(files); i++) {
@@ -118,6 +118,13 @@ static void a_program_that_cannot_start_is_bad_input(void)
     paddock_fails(2, "*make it executable*", WITH_SCRIPT("batch") " --set batch.interpreter=null");
 }
 
+static void an_external_batch_policy_conforms(void)
+{
+    write_answerer("");
+    paddock_ok("conform '%s' --set program=policy.sh --set interpreter=sh",
+               built_path("policies/batch-external.so"));
+}
+
 static void a_sweep_reruns_an_edited_script(void)
 {
     write_file(
@@ -143,6 +150,7 @@ int main(int argc, char **argv)
     ADD_TEST(a_child_that_dies_or_talks_nonsense_ends_the_run);
     ADD_TEST(a_child_that_stalls_is_ended);
     ADD_TEST(a_program_that_cannot_start_is_bad_input);
+    ADD_TEST(an_external_batch_policy_conforms);
     ADD_TEST(a_sweep_reruns_an_edited_script);
     return g_test_run();
 }

@@ -1,15 +1,12 @@
-study_modules = []
-foreach name, source : {
-  'proportional': files('../../examples/external/proportional.c'),
-  'unruly': files('unruly.c'),
-}
-  study_modules += shared_module(
-    name, source, name_prefix: '', include_directories: public_headers, c_args: '-D_GNU_SOURCE',
-  )
-endforeach
+unruly = shared_module(
+  'unruly',
+  'unruly.c',
+  name_prefix: '',
+  include_directories: public_headers,
+  c_args: '-D_GNU_SOURCE',
+)
 
-study_test = gtest + {'depends': [paddock, policy_modules, study_modules]}
 foreach name : ['check', 'compare', 'external', 'sweep']
   program = executable('test-' + name, name + '.c', 'pair.c', dependencies: test_support)
-  test(name, program, kwargs: study_test)
+  test(name, program, kwargs: gtest + {'depends': [gtest['depends'], unruly]})
 endforeach

@@ -9,7 +9,7 @@
 static const struct {
     const char *flag;
     char *(*text)(const char *name, const GArray *findings);
-} reports[] = {{"junit", pd_findings_junit}, {"markdown", pd_findings_markdown}};
+} reports[] = {{"junit", pd_check_report_junit}, {"markdown", pd_check_report_markdown}};
 
 static bool check_outputs(const PdArguments *arguments, GError **error)
 {
@@ -46,10 +46,10 @@ static bool report(const char *name, const GArray *findings, const PdArguments *
                    GError **error)
 {
     if (pd_flag_is_set(arguments, "json")) {
-        json_auto_t *document = pd_findings_json(name, findings);
+        json_auto_t *document = pd_check_report_json(name, findings);
         pd_print_json(document);
     } else {
-        g_autofree char *text = pd_findings_text(findings);
+        g_autofree char *text = pd_check_report_text(findings);
         fputs(text, stdout);
     }
     for (size_t i = 0; i < G_N_ELEMENTS(reports); i++) {
@@ -78,7 +78,7 @@ static bool run(const PdArguments *arguments, GError **error)
     if (findings == NULL || !report(baseline->name, findings, arguments, error)) {
         return false;
     }
-    int failed = pd_findings_failed(findings);
+    int failed = pd_check_report_failed(findings);
     if (failed > 0) {
         return pd_fail(error, "%d of %u checks failed; %s", failed, findings->len,
                        settings.updates ? "the baseline is left as it was"

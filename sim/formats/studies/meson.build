@@ -1,6 +1,6 @@
 sim_sources += files(
   'baseline_file.c',
-  'findings.c',
+  'check_report.c',
   'journal.c',
   'measures.c',
   'prices.c',

@@ -10,11 +10,11 @@ typedef struct {
     const char *fault;   /* why it fails; NULL if it passes. Texts are interned. */
     const char *parting; /* where its runs part from the baseline's; may be NULL */
     bool is_broken;      /* it gave no value */
-} PdFinding;
+} PdCheckFinding;
 
-/* All take a GArray of PdFinding. */
-int pd_findings_failed(const GArray *findings);
-char *pd_findings_text(const GArray *findings);
-char *pd_findings_markdown(const char *name, const GArray *findings);
-char *pd_findings_junit(const char *name, const GArray *findings);
-json_t *pd_findings_json(const char *name, const GArray *findings);
+/* All take a GArray of PdCheckFinding. */
+int pd_check_report_failed(const GArray *findings);
+char *pd_check_report_text(const GArray *findings);
+char *pd_check_report_markdown(const char *name, const GArray *findings);
+char *pd_check_report_junit(const char *name, const GArray *findings);
+json_t *pd_check_report_json(const char *name, const GArray *findings);

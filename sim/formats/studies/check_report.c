@@ -1,13 +1,13 @@
-#include "formats/studies/findings.h"
+#include "formats/studies/check_report.h"
 
 #include <string.h>
 
-static const PdFinding *finding_at(const GArray *findings, guint index)
+static const PdCheckFinding *finding_at(const GArray *findings, guint index)
 {
-    return &g_array_index(findings, PdFinding, index);
+    return &g_array_index(findings, PdCheckFinding, index);
 }
 
-int pd_findings_failed(const GArray *findings)
+int pd_check_report_failed(const GArray *findings)
 {
     int failed = 0;
     for (guint i = 0; i < findings->len; i++) {
@@ -30,19 +30,19 @@ static PdText value_text(double value)
     return formatted("%.7g", value);
 }
 
-static double change_of(const PdFinding *finding)
+static double change_of(const PdCheckFinding *finding)
 {
     return finding->new.value == finding->old
                ? 0
                : (finding->new.value - finding->old) / fabs(finding->old);
 }
 
-static PdText change_text(const PdFinding *finding)
+static PdText change_text(const PdCheckFinding *finding)
 {
     return formatted("%+.2f%%", 100 * change_of(finding));
 }
 
-static char *describe_values(const PdFinding *finding)
+static char *describe_values(const PdCheckFinding *finding)
 {
     return isnan(finding->old) || finding->is_broken
                ? g_strdup_printf("old %s, new %s", value_text(finding->old).text,
@@ -52,17 +52,17 @@ static char *describe_values(const PdFinding *finding)
 }
 
 /* Empty for a check that passes. */
-static char *describe_fault(const PdFinding *finding)
+static char *describe_fault(const PdCheckFinding *finding)
 {
     return finding->fault == NULL ? g_strdup("")
                                   : g_strjoin("; ", finding->fault, finding->parting, NULL);
 }
 
-char *pd_findings_text(const GArray *findings)
+char *pd_check_report_text(const GArray *findings)
 {
     GString *out = g_string_new(NULL);
     for (guint i = 0; i < findings->len; i++) {
-        const PdFinding *finding = finding_at(findings, i);
+        const PdCheckFinding *finding = finding_at(findings, i);
         g_autofree char *values = describe_values(finding);
         g_string_append_printf(out, "%-4s  %s: %s\n", finding->fault != NULL ? "FAIL" : "ok",
                                finding->check->name, values);
@@ -95,16 +95,16 @@ static void append_markdown(GString *out, const char *text)
     }
 }
 
-char *pd_findings_markdown(const char *name, const GArray *findings)
+char *pd_check_report_markdown(const char *name, const GArray *findings)
 {
     GString *out = g_string_new("### ");
     append_markdown(out, name);
-    g_string_append_printf(out, ": %d of %u checks failed\n\n", pd_findings_failed(findings),
+    g_string_append_printf(out, ": %d of %u checks failed\n\n", pd_check_report_failed(findings),
                            findings->len);
     g_string_append(out,
                     "| Check | Result | Old | New | Change | Why |\n|---|---|--:|--:|--:|---|\n");
     for (guint i = 0; i < findings->len; i++) {
-        const PdFinding *finding = finding_at(findings, i);
+        const PdCheckFinding *finding = finding_at(findings, i);
         g_autofree char *why = describe_fault(finding);
         g_string_append(out, "| ");
         append_markdown(out, finding->check->name);
@@ -124,7 +124,7 @@ static char *xml_text(const char *text)
     return g_markup_escape_text(plain, -1);
 }
 
-static void append_test_case(GString *out, const char *suite, const PdFinding *finding)
+static void append_test_case(GString *out, const char *suite, const PdCheckFinding *finding)
 {
     g_autofree char *name = xml_text(finding->check->name);
     g_autofree char *values = describe_values(finding);
@@ -140,7 +140,7 @@ static void append_test_case(GString *out, const char *suite, const PdFinding *f
     g_string_append(out, "    </testcase>\n");
 }
 
-char *pd_findings_junit(const char *name, const GArray *findings)
+char *pd_check_report_junit(const char *name, const GArray *findings)
 {
     g_autofree char *suite = xml_text(name);
     int broken = 0;
@@ -150,18 +150,18 @@ char *pd_findings_junit(const char *name, const GArray *findings)
     GString *out = g_string_new("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n");
     g_string_append_printf(out,
                            "  <testsuite name=\"%s\" tests=\"%u\" failures=\"%d\" errors=\"%d\">\n",
-                           suite, findings->len, pd_findings_failed(findings) - broken, broken);
+                           suite, findings->len, pd_check_report_failed(findings) - broken, broken);
     for (guint i = 0; i < findings->len; i++) {
         append_test_case(out, suite, finding_at(findings, i));
     }
     return g_string_free(g_string_append(out, "  </testsuite>\n</testsuites>\n"), FALSE);
 }
 
-json_t *pd_findings_json(const char *name, const GArray *findings)
+json_t *pd_check_report_json(const char *name, const GArray *findings)
 {
     json_t *checks = json_array();
     for (guint i = 0; i < findings->len; i++) {
-        const PdFinding *finding = finding_at(findings, i);
+        const PdCheckFinding *finding = finding_at(findings, i);
         json_array_append_new(checks,
                               json_pack("{ss ss sb so so so ss? ss?}", "name", finding->check->name,
                                         "metric", finding->check->metric, "passed",
@@ -171,5 +171,5 @@ json_t *pd_findings_json(const char *name, const GArray *findings)
                                         "parting", finding->parting));
     }
     return json_pack("{si ss si so}", "version", 1, "name", name, "failed",
-                     pd_findings_failed(findings), "checks", checks);
+                     pd_check_report_failed(findings), "checks", checks);
 }
