@@ -6,5 +6,6 @@ sim_sources += files(
   'plan.c',
   'playback.c',
   'schedule.c',
+  'stream.c',
   'structure.c',
 )

@@ -3,6 +3,7 @@
 #include "base/arrays.h"
 #include "base/stats.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 bool pd_pattern_is_tree(const PdPattern *pattern)
@@ -15,10 +16,15 @@ bool pd_pattern_is_ring(const PdPattern *pattern)
     return pattern->kind == PD_RING_SCATTER || pattern->kind == PD_RING_GATHER;
 }
 
+bool pd_pattern_is_switch(const PdPattern *pattern)
+{
+    return pattern->kind == PD_SWITCH_SCATTER || pattern->kind == PD_SWITCH_GATHER;
+}
+
 PdSendOp pd_pattern_op(const PdPattern *pattern)
 {
     bool reduces = pattern->kind == PD_RING_SCATTER || pattern->kind == PD_HALVING_SCATTER ||
-                   pattern->kind == PD_TREE_REDUCE;
+                   pattern->kind == PD_TREE_REDUCE || pattern->kind == PD_SWITCH_SCATTER;
     return reduces ? PD_SEND_REDUCE : PD_SEND_COPY;
 }
 
@@ -63,10 +69,30 @@ static bool has_distinct_ranks(const PdPattern *pattern, int ranks)
     return sorted[0] >= 0 && sorted[pattern->members - 1] < ranks;
 }
 
+static const char *costs_defect(const PdPattern *pattern)
+{
+    const PdPatternCosts *costs = &pattern->costs;
+    const double all[] = {costs->launch_s, costs->hop_s,        costs->remote_hop_s,
+                          costs->overhead, costs->least_move_s, costs->least_s};
+    for (size_t i = 0; i < G_N_ELEMENTS(all); i++) {
+        if (!isfinite(all[i]) || all[i] < 0) {
+            return "its costs are not all finite and at least 0";
+        }
+        if (all[i] > 0 && !pattern->streams) {
+            return "it has costs, which only a stream can have";
+        }
+    }
+    bool exchanges = pattern->kind == PD_HALVING_SCATTER || pattern->kind == PD_DOUBLING_GATHER;
+    return exchanges && pattern->streams ? "halving and doubling cannot stream" : NULL;
+}
+
 const char *pd_pattern_defect(const PdPattern *pattern, int ranks)
 {
-    if ((unsigned)pattern->kind > PD_TREE_BROADCAST || pattern->channel < 0) {
+    if ((unsigned)pattern->kind > PD_SWITCH_GATHER || pattern->channel < 0) {
         return "its kind is unknown or its channel negative";
+    }
+    if (costs_defect(pattern) != NULL) {
+        return costs_defect(pattern);
     }
     if (pattern->members < 1 || pattern->ranks == NULL || !has_distinct_ranks(pattern, ranks)) {
         return "its ranks are not distinct GPUs of the plan";
@@ -82,7 +108,8 @@ const char *pd_pattern_defect(const PdPattern *pattern, int ranks)
     if (pattern->count % pattern->members != 0) {
         return "its chunks do not divide evenly among its members";
     }
-    if (!pd_pattern_is_ring(pattern) && (pattern->members & (pattern->members - 1)) != 0) {
+    if (!pd_pattern_is_ring(pattern) && !pd_pattern_is_switch(pattern) &&
+        (pattern->members & (pattern->members - 1)) != 0) {
         return "halving and doubling need a power of two of members";
     }
     return NULL;
@@ -95,6 +122,9 @@ int pd_pattern_rounds(const PdPattern *pattern)
         g_free(tree_depths(pattern, &height));
         return height > 0 ? height + pattern->pieces - 1 : 0;
     }
+    if (pd_pattern_is_switch(pattern)) {
+        return pattern->members > 1;
+    }
     return pd_pattern_is_ring(pattern) ? pattern->members - 1
                                        : g_bit_nth_msf((gulong)pattern->members, -1);
 }
@@ -104,7 +134,8 @@ int64_t pd_pattern_send_count(const PdPattern *pattern)
     if (pd_pattern_is_tree(pattern)) {
         return (int64_t)(pattern->members - 1) * pattern->pieces;
     }
-    return (int64_t)pattern->members * pd_pattern_rounds(pattern);
+    return (int64_t)pattern->members *
+           (pd_pattern_is_switch(pattern) ? pattern->members - 1 : pd_pattern_rounds(pattern));
 }
 
 typedef struct {
@@ -154,6 +185,18 @@ static void expand_exchange(const Expansion *expansion)
     }
 }
 
+static void expand_switch(const Expansion *expansion)
+{
+    int members = expansion->pattern->members;
+    bool scatters = expansion->pattern->kind == PD_SWITCH_SCATTER;
+    for (int from = 0; from < members; from++) {
+        for (int step = 1; step < members; step++) {
+            int to = (from + step) % members;
+            emit(expansion, 0, from, to, scatters ? to : from, 1);
+        }
+    }
+}
+
 static void expand_tree(const Expansion *expansion)
 {
     const PdPattern *tree = expansion->pattern;
@@ -181,5 +224,9 @@ void pd_pattern_each_send(const PdPattern *pattern, int first_round, PdSendVisit
         return;
     }
     expansion.slice_chunks = pattern->count / pattern->members;
+    if (pd_pattern_is_switch(pattern)) {
+        expand_switch(&expansion);
+        return;
+    }
     (pd_pattern_is_ring(pattern) ? expand_ring : expand_exchange)(&expansion);
 }

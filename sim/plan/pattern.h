@@ -6,6 +6,7 @@
 
 bool pd_pattern_is_tree(const PdPattern *pattern);
 bool pd_pattern_is_ring(const PdPattern *pattern);
+bool pd_pattern_is_switch(const PdPattern *pattern);
 PdSendOp pd_pattern_op(const PdPattern *pattern);
 
 /* What is malformed in a pattern over `ranks` GPUs, or NULL. The rest needs a sound pattern. */

@@ -3,6 +3,8 @@
 #include "base/arrays.h"
 #include "plan/pattern.h"
 
+static const char mixed_streams[] = "either all of a plan streams, or none of it";
+
 static void clear_pattern(void *data)
 {
     PdPlacedPattern *placed = data;
@@ -59,10 +61,15 @@ void pd_plan_add_pattern(PdPlan *plan, const PdPattern *pattern)
     const char *defect = holds_chunks(plan, pattern->chunk, pattern->count)
                              ? pd_pattern_defect(pattern, plan->ranks)
                              : "its chunks are not all in the plan";
+    bool is_first = plan->patterns->len == 0 && plan->sends->len == 0;
+    if (defect == NULL && !is_first && pattern->streams != plan->streams) {
+        defect = mixed_streams;
+    }
     if (defect != NULL) {
         plan->defect = g_strdup_printf("pattern %u: %s", plan->patterns->len, defect);
         return;
     }
+    plan->streams = pattern->streams;
     PdPlacedPattern placed = {*pattern, plan->phase, plan->phase_round};
     placed.pattern.ranks = pd_copy(pattern->ranks, pattern->members);
     placed.pattern.parent =
@@ -99,7 +106,7 @@ static char *send_defect(const PdPlan *plan, const PdSend *send)
     if (send->channel < 0 || send->via_count < 0) {
         return g_strdup("its channel or its count of vertices is negative");
     }
-    return NULL;
+    return plan->streams ? g_strdup(mixed_streams) : NULL;
 }
 
 void pd_plan_add_send(PdPlan *plan, const PdSend *send)

@@ -21,6 +21,7 @@ struct PdPlan {
     PdCollective collective;
     int ranks, chunks;
     int rounds;
+    bool streams;
     int phase, phase_round; /* of the patterns being added */
     GArray *patterns;       /* of PdPlacedPattern */
     GArray *sends;          /* of PdSend; each owns its `via` */

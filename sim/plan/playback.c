@@ -68,8 +68,8 @@ static void on_arrival(void *data)
     PdPlayback *playback = progress->playback;
     int index = (int)(progress - playback->progress);
     progress->flow = NULL;
-    if (playback->setup.watch != NULL) {
-        const PdTask *task = task_at(playback, index);
+    const PdTask *task = task_at(playback, index);
+    if (playback->setup.watch != NULL && task->route->hops > 0) {
         playback->setup.watch(task->route, task->share * playback->setup.bytes, progress->start_s,
                               pd_engine_now(playback->engine), playback->setup.data);
     }

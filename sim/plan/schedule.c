@@ -2,6 +2,7 @@
 
 #include "base/stats.h"
 #include "plan/pattern.h"
+#include "plan/stream.h"
 
 /* Plans up to the first size are cheap to play in full. Up to the second, rings collapse only if
  * their edges share no link, where the result is the same. */
@@ -316,6 +317,9 @@ static bool link_moves(Builder *builder, GError **error)
 PdSchedule *pd_schedule_new(const PdPlan *plan, PdRouter *router, const int *gpu, bool exact,
                             GError **error)
 {
+    if (plan->streams) {
+        return pd_stream_schedule(plan, router, gpu, error);
+    }
     g_autoptr(GArray) moves = pd_array_new(Move);
     g_autoptr(GArray) tasks = pd_array_new(PdTask);
     g_autoptr(GArray) earlier = pd_array_new(int);
@@ -335,7 +339,7 @@ PdSchedule *pd_schedule_new(const PdPlan *plan, PdRouter *router, const int *gpu
     if (!linked) {
         return NULL;
     }
-    PdSchedule *schedule = g_new(PdSchedule, 1);
+    PdSchedule *schedule = g_new0(PdSchedule, 1);
     schedule->dependants =
         pd_buckets_new((const int *)earlier->data, pd_length(earlier), pd_length(tasks));
     for (int i = 0; i < pd_length(later); i++) {
@@ -352,5 +356,6 @@ void pd_schedule_free(PdSchedule *schedule)
     }
     g_array_unref(schedule->tasks);
     pd_buckets_clear(&schedule->dependants);
+    g_clear_pointer(&schedule->routes, g_ptr_array_unref);
     g_free(schedule);
 }

@@ -5,7 +5,7 @@
 #include "plan/plan.h"
 
 typedef struct {
-    const PdRoute *route; /* NULL for a point where others only meet */
+    const PdRoute *route; /* NULL for a point where others only meet; of no hops for a wait */
     double share;         /* of the buffer */
     double latency_s;
     int reducer; /* the GPU that adds what arrives, or -1 */
@@ -15,6 +15,7 @@ typedef struct {
 typedef struct {
     GArray *tasks;        /* of PdTask */
     PdBuckets dependants; /* by task */
+    GPtrArray *routes;    /* those that are not the router's; may be NULL */
 } PdSchedule;
 
 /* `gpu` gives each rank's vertex, and the plan must be correct. Unless `exact`, the rings of a

@@ -1,0 +1,1 @@
+modules += {'nccl': {'sources': files('algorithms.c', 'cycles.c', 'layout.c', 'nccl.c')}}

@@ -1,0 +1,1 @@
+commands += {'calibrate_network': files('calibrate_network.c')}

@@ -41,11 +41,19 @@ typedef enum PdPatternKind {
     PD_DOUBLING_GATHER,
     PD_TREE_REDUCE, /* the range ends summed on the root */
     PD_TREE_BROADCAST,
+    PD_SWITCH_SCATTER, /* all to all in one round; as a stream, switches add and copy on the way */
+    PD_SWITCH_GATHER,
 } PdPatternKind;
 
-/* What a runtime adds to the links' own costs. Zero means none. */
+/* What a runtime adds to the links' own costs in a stream. Zero means none. A plan pays the
+ * largest of its patterns' launches and least times. */
 typedef struct PdPatternCosts {
-    double launch_s; /* before the first byte moves */
+    double launch_s;     /* before the first byte moves */
+    double hop_s;        /* for each send on the longest chain */
+    double remote_hop_s; /* on top of that, for one that leaves its node */
+    double overhead;     /* further bytes on the wire for each byte of data */
+    double least_move_s; /* that the bytes take, however fast the links are */
+    double least_s;      /* that the whole plan takes */
 } PdPatternCosts;
 
 /* Fields may be added at the end, so initialise it by name. */
@@ -57,6 +65,10 @@ typedef struct PdPattern {
     int chunk, count;
     int channel;
     int pieces; /* trees: the equal parts that follow each other through it; divides `count` */
+    /* A stream is pipelined so finely that, once the first piece has passed along the longest
+     * chain of each phase, all edges of all phases carry their bytes at once. Either all of a
+     * plan streams, or none of it. */
+    bool streams;
     PdPatternCosts costs;
 } PdPattern;
 

@@ -1,0 +1,13 @@
+/* The figures of a platform's document that a network calibration fits. */
+#pragma once
+
+#include "study/validation/fit.h"
+
+/* The bandwidth and latency of the links between a node's GPUs, and of those between nodes. Named
+ * link kinds become maps. */
+bool pd_add_link_knobs(GArray *knobs, PdNode *platform, GError **error);
+
+/* Options of the `nccl` policy under `tuning`: the NULL-terminated `names`, or all of its times,
+ * rates and efficiencies. `floor` starts from `least_s` if it is unset. */
+bool pd_add_nccl_knobs(GArray *knobs, PdNode *platform, const char *const *names, double least_s,
+                       GError **error);
