@@ -21,6 +21,11 @@ base:
   stop: {steps: 80}
 kinds:
   sync: {}
+  contention:
+    host: stream
+    streams:
+      - {kind: staging, rate: 10GB/s, for: 50ms, every: 120ms, placement: random}
+      - {kind: checkpoint, rate: 2GB/s, at: 100ms, for: 200ms}
 cases:
   unlike GPUs in unequal nodes: {}
   one GPU: {platform: {gpus: [{name: only, type: fast}]}}

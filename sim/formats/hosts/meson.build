@@ -1,1 +1,1 @@
-sim_sources += files('hosts.c')
+sim_sources += files('hosts.c', 'presets.c', 'streams.c')

@@ -1,37 +1,208 @@
 #include "train/hosts/hosts.h"
 
+#include "train/disturber.h"
+#include "train/hosts/remedies.h"
+#include "train/hosts/streams.h"
+
 #include <math.h>
+
+/* Sums over the nodes that have workers: at one time, or over a run in seconds. */
+typedef struct {
+    double nodes, slowdown, reserved, offloaded, throttled;
+} Tally;
+
+/* What a GPU's worker asks of its host. */
+typedef struct {
+    const PdHostUse *use; /* NULL if no job has the GPU */
+    double staged_bytes;  /* of gradient, in each iteration */
+    double paid_s;        /* of its node's `charged_s` */
+} Tenant;
+
+struct PdHosts {
+    PdWorld *world;
+    PdHostNode *nodes;
+    Tenant *tenants;
+    PdBuckets gpus; /* by node */
+    PdStreams *streams;
+    PdRemedies *remedies;
+    PdTimer changed;
+    Tally now, total;
+    double since_s;
+};
+
+static Tally tally_until_now(const PdHosts *hosts)
+{
+    double span_s = pd_now(hosts->world) - hosts->since_s;
+    Tally total = hosts->total;
+    total.nodes += hosts->now.nodes * span_s;
+    total.slowdown += hosts->now.slowdown * span_s;
+    total.reserved += hosts->now.reserved * span_s;
+    total.offloaded += hosts->now.offloaded * span_s;
+    total.throttled += hosts->now.throttled * span_s;
+    return total;
+}
+
+static void refresh_node(PdHosts *hosts, int index)
+{
+    PdHostNode *node = &hosts->nodes[index];
+    double before = node->pressure.slowdown;
+    node->pressure = pd_memory_pressure(&node->memory, node->rate);
+    for (int i = hosts->gpus.start[index];
+         node->pressure.slowdown != before && i < hosts->gpus.start[index + 1]; i++) {
+        int gpu = hosts->gpus.item[i];
+        const PdHostUse *use = hosts->tenants[gpu].use;
+        if (use != NULL) {
+            pd_disturber_set_host_slowdown(hosts->world->disturber, gpu,
+                                           pd_pressure_on_worker(&node->pressure, use->share));
+        }
+    }
+    if (node->workers > 0) {
+        hosts->now.nodes++;
+        hosts->now.slowdown += pd_pressure_on_worker(&node->pressure, node->memory.use.share);
+        hosts->now.reserved += node->memory.remedy.reserve_core;
+        hosts->now.offloaded += node->memory.remedy.offload;
+        hosts->now.throttled +=
+            node->memory.remedy.limit > 0 && node->wanted_rate > node->memory.remedy.limit;
+    }
+}
+
+static void on_changed(void *data)
+{
+    PdHosts *hosts = data;
+    hosts->total = tally_until_now(hosts);
+    hosts->since_s = pd_now(hosts->world);
+    hosts->now = (Tally){0};
+    pd_streams_share(hosts->streams);
+    for (int node = 0; node < hosts->world->graph->nodes; node++) {
+        refresh_node(hosts, node);
+        pd_remedies_watch(hosts->remedies, node);
+    }
+}
+
+/* Shares are averaged over a node's workers, and demands are summed. */
+static void add_worker(PdHostNode *node, const PdHostUse *use)
+{
+    const PdHostKind *kind = node->memory.kind;
+    PdHostUse *sum = &node->memory.use;
+    node->workers++;
+    sum->share += (use->share - sum->share) / node->workers;
+    sum->memory_bound += (use->memory_bound - sum->memory_bound) / node->workers;
+    sum->reuse += (use->reuse - sum->reuse) / node->workers;
+    sum->cores = fmin(kind->cores, sum->cores + use->cores);
+    sum->bandwidth = fmin(kind->bus_bandwidth, sum->bandwidth + use->bandwidth);
+    sum->working_set_bytes += use->working_set_bytes;
+}
+
+static bool spans_nodes(const PdGraph *graph, const GArray *gpus)
+{
+    for (guint i = 1; i < gpus->len; i++) {
+        if (graph->node[g_array_index(gpus, int, i)] != graph->node[g_array_index(gpus, int, 0)]) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void add_job(PdHosts *hosts, int index)
+{
+    const PdScenario *scenario = hosts->world->scenario;
+    const PdJobSpec *job = &g_array_index(scenario->jobs, PdJobSpec, index);
+    const PdHostUse *use = &g_array_index(scenario->hosts->uses, PdHostUse, index);
+    bool stages = !scenario->hosts->kind.gpudirect && spans_nodes(hosts->world->graph, job->gpus);
+    for (guint i = 0; i < job->gpus->len; i++) {
+        int gpu = g_array_index(job->gpus, int, i);
+        PdHostNode *node = &hosts->nodes[hosts->world->graph->node[gpu]];
+        /* Down to the host, and the sum back up. */
+        hosts->tenants[gpu] = (Tenant){use, stages ? 2 * job->workload->gradient_bytes : 0, 0};
+        if (node->workers == 0) {
+            node->first_gpu = gpu;
+            node->job = index;
+        }
+        add_worker(node, use);
+    }
+}
 
 PdHosts *pd_hosts_new(PdWorld *world)
 {
-    (void)world;
-    return NULL;
+    const PdGraph *graph = world->graph;
+    PdHosts *hosts = g_new(PdHosts, 1);
+    *hosts = (PdHosts){.world = world,
+                       .nodes = pd_new(PdHostNode, graph->nodes),
+                       .tenants = pd_new(Tenant, graph->gpus),
+                       .gpus = pd_buckets_new(graph->node, graph->gpus, graph->nodes),
+                       .changed = {.fire = on_changed, .data = hosts, .background = true}};
+    for (int node = 0; node < graph->nodes; node++) {
+        hosts->nodes[node] = (PdHostNode){.memory.kind = &world->scenario->hosts->kind,
+                                          .first_gpu = -1,
+                                          .job = -1,
+                                          .pressure.slowdown = 1};
+    }
+    for (int job = 0; job < pd_length(world->scenario->jobs); job++) {
+        add_job(hosts, job);
+    }
+    hosts->streams = pd_streams_new(world, hosts->nodes, &hosts->changed);
+    hosts->remedies = pd_remedies_new(world, hosts->nodes, &hosts->changed);
+    /* After the bursts that start at once, and before the jobs do. */
+    pd_engine_set_timer(world->engine, &hosts->changed, 0);
+    return hosts;
 }
 
 void pd_hosts_free(PdHosts *hosts)
 {
-    (void)hosts;
+    pd_engine_cancel_timer(hosts->world->engine, &hosts->changed);
+    pd_remedies_free(hosts->remedies);
+    pd_streams_free(hosts->streams);
+    pd_buckets_clear(&hosts->gpus);
+    g_free(hosts->tenants);
+    g_free(hosts->nodes);
+    g_free(hosts);
+}
+
+/* A staged byte crosses the bus twice: once for the GPU and once for the NIC. */
+static double staging_s(const PdHostNode *node, double bytes)
+{
+    const PdHostKind *kind = node->memory.kind;
+    double bus_rate =
+        fmax(kind->bus_bandwidth - node->pressure.rdma_bus_rate, kind->bus_bandwidth / 2);
+    return bytes / fmin(kind->copy_rate, bus_rate / (2 * node->workers));
 }
 
 double pd_hosts_extra_work_s(const PdHosts *hosts, const PdWorker *worker)
 {
-    (void)hosts, (void)worker;
-    return 0;
+    const PdHostNode *node = &hosts->nodes[hosts->world->graph->node[worker->gpu]];
+    Tenant *tenant = &hosts->tenants[worker->gpu];
+    if (tenant->use == NULL) {
+        return 0;
+    }
+    double extra_s = staging_s(node, tenant->staged_bytes) + node->charged_s - tenant->paid_s;
+    tenant->paid_s = node->charged_s;
+    /* The worker will stretch this by its host's slowdown, which it already allows for. */
+    return extra_s / pd_pressure_on_worker(&node->pressure, tenant->use->share);
 }
 
 double pd_hosts_server_slowdown(const PdHosts *hosts, int node)
 {
-    (void)hosts, (void)node;
-    return 1;
+    /* Assumed: adding gradients streams through memory on every core. */
+    PdMemory server = hosts->nodes[node].memory;
+    server.use = (PdHostUse){
+        .cores = server.kind->cores, .bandwidth = server.kind->bus_bandwidth, .memory_bound = 1};
+    double rate = fmin(hosts->nodes[node].rate, pd_memory_capacity(&server));
+    return pd_memory_pressure(&server, rate).slowdown;
 }
 
 double pd_hosts_steady_until(const PdHosts *hosts)
 {
-    (void)hosts;
-    return INFINITY;
+    double until_s = fmin(pd_streams_next_s(hosts->streams), pd_remedies_next_s(hosts->remedies));
+    return hosts->changed.slot != 0 ? fmin(until_s, hosts->changed.at_s) : until_s;
 }
 
 void pd_hosts_report(const PdHosts *hosts, GArray *figures)
 {
-    (void)hosts, (void)figures;
+    Tally total = tally_until_now(hosts);
+    pd_streams_report(hosts->streams, figures);
+    pd_figures_add(figures, "mean_node_slowdown", total.slowdown / total.nodes);
+    pd_figures_add(figures, "remedy_changes", (double)pd_remedies_changes(hosts->remedies));
+    pd_figures_add(figures, "reserved_core_s", total.reserved);
+    pd_figures_add(figures, "offloaded_node_s", total.offloaded);
+    pd_figures_add(figures, "throttled_node_s", total.throttled);
 }

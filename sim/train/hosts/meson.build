@@ -1,1 +1,1 @@
-sim_sources += files('hosts.c')
+sim_sources += files('counters.c', 'hosts.c', 'memory.c', 'node.c', 'paths.c', 'remedies.c', 'streams.c')

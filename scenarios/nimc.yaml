@@ -1,0 +1,20 @@
+# After the published study of LAMMPS: a process on each of a node's 16 cores, an onload NIC, and
+# one-second RDMA writes to a few nodes. A "GPU" stands for a core. The step and the network are
+# assumed. docs/contention.md compares the results.
+version: 1
+platform:
+  nodes: [{count: 32, gpus: 16, gpu: core, interconnect: pcie4, nic: fdr}]
+  fabric: {kind: fat-tree, radix: 36}
+  host: {like: onload, gpudirect: true} # there is no GPU to stage from
+  control: {reconfigure: 1ms}
+workload:
+  name: lammps
+  gradient: 8B
+  compute:
+    core: {fixed: 100ms, per_sample: 0s}
+host: lammps
+allreduce: tree
+streams:
+  - {kind: staging, rate: 3.5GB/s, for: 1s, placement: random, fraction: 0.5%}
+contention: none
+stop: {steps: 300}

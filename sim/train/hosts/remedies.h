@@ -1,0 +1,18 @@
+/* Runs the contention policy: shows it each node's counters, and checks what it chooses. */
+#pragma once
+
+#include "train/hosts/node.h"
+
+typedef struct PdRemedies PdRemedies;
+
+/* Asks for each node's first remedy. It sets `changed` to now whenever a remedy changes. */
+PdRemedies *pd_remedies_new(PdWorld *world, PdHostNode *nodes, PdTimer *changed);
+void pd_remedies_free(PdRemedies *remedies);
+
+/* Has the policy asked about a node that has traffic. */
+void pd_remedies_watch(PdRemedies *remedies, int node);
+
+/* When it is next asked. */
+double pd_remedies_next_s(const PdRemedies *remedies);
+
+int64_t pd_remedies_changes(const PdRemedies *remedies);
