@@ -1,9 +1,11 @@
 #include "cli/command.h"
 
 #include "base/arrays.h"
+#include "formats/importers/exports.h"
 #include "formats/platform_file.h"
 
 #include <stdio.h>
+#include <string.h>
 
 static const char *const kind_names[] = {"GPU",         "host",        "NIC",
                                          "PCIe bridge", "node switch", "switch"};
@@ -103,12 +105,44 @@ static void print_description(json_t *description)
     print_links(json_object_get(description, "link_list"), "to");
 }
 
+/* In the order of --export's choices. */
+enum {
+    EXPORT_SIMGRID,
+    EXPORT_DOT
+};
+
+static bool export(const PdArguments *arguments, const PdPlatform *platform, GError **error)
+{
+    const char *out = pd_flag_text(arguments, "out");
+    const char *suffix = out != NULL && strrchr(out, '.') != NULL ? strrchr(out, '.') : "";
+    int format = g_ascii_strcasecmp(suffix, ".xml") == 0 ? EXPORT_SIMGRID
+                 : g_ascii_strcasecmp(suffix, ".dot") == 0 || g_ascii_strcasecmp(suffix, ".gv") == 0
+                     ? EXPORT_DOT
+                     : -1;
+    if (!pd_flag_choice(arguments, "export", "simgrid|dot|graphviz", &format, error)) {
+        return false;
+    }
+    if (format < 0) {
+        return pd_refuse(error,
+                         "end --out in .xml or .dot, or add --export simgrid or --export dot");
+    }
+    if (pd_flag_is_set(arguments, "json") || pd_flag_is_set(arguments, "links")) {
+        return pd_refuse(error,
+                         "--json and --links shape the description; leave them out to export");
+    }
+    g_autofree char *text = (format == EXPORT_SIMGRID ? pd_simgrid_xml : pd_graphviz)(platform);
+    return pd_command_output(arguments, text, error);
+}
+
 static bool run(const PdArguments *arguments, GError **error)
 {
     g_autoptr(PdPlatform) platform =
         pd_platform_load(pd_operands(arguments)[0], pd_flag_values(arguments, "set"), error);
     if (platform == NULL) {
         return false;
+    }
+    if (pd_flag_is_set(arguments, "export") || pd_flag_is_set(arguments, "out")) {
+        return export(arguments, platform, error);
     }
     json_auto_t *description = describe(platform, pd_flag_is_set(arguments, "links"));
     pd_flag_is_set(arguments, "json") ? pd_print_json(description) : print_description(description);
@@ -120,9 +154,18 @@ const PdCommand pd_platform_command = {
     "PLATFORM",
     1,
     1,
-    "Describe a platform",
+    "Describe a platform, or export it for SimGrid or Graphviz",
     "platform mixed-16\n"
-    "platform mixed-16 --set nodes.0.count=8 --links",
-    (const PdFlag[]){{"links", 0, NULL, "List every link by name"}, PD_FLAG_SET, PD_FLAG_JSON, {0}},
+    "platform mixed-16 --set nodes.0.count=8 --links\n"
+    "platform mixed-16 --out mixed-16.xml\n"
+    "platform mixed-16 --export dot | dot -Tpng -o mixed-16.png",
+    (const PdFlag[]){
+        {"links", 0, NULL, "List every link by name"},
+        {"export", 0, "FORMAT", "simgrid or dot; by default as --out ends, in .xml or .dot"},
+        {"out", 0, "FILE", "Write the export here instead of printing it"},
+        PD_FLAG_FORCE,
+        PD_FLAG_SET,
+        PD_FLAG_JSON,
+        {0}},
     run,
 };

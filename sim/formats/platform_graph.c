@@ -1,17 +1,29 @@
 #include "formats/platform_forms.h"
 
 #include "base/arrays.h"
+#include "formats/importers/hostlist.h"
+
+#include <string.h>
+
+enum {
+    MOST_VERTICES = 8 * PD_MAX_GPUS
+};
 
 typedef struct {
-    const char *name, *type, *node;
+    PdNode *name, *nodes;
+    const char *type, *node;
     int kind;
     bool forwards, reduces;
 } VertexKeys;
 
+#define NODES_HELP "Repeat it in each of these nodes, or in `all` named so far"
+
 static const PdOption vertex_keys[] = {
-    PD_KEY_TEXT(VertexKeys, name, "name", PD_REQUIRED, "What links call it"),
+    PD_KEY_BLOCK(VertexKeys, name, "name", PD_REQUIRED,
+                 "What links call it; a range such as gpu[0-7], or a list, makes several"),
     PD_KEY_TEXT(VertexKeys, node, "node", PD_UNSET,
                 "The node that it is in; if unset, a GPU or host is a node of its own"),
+    PD_KEY_BLOCK(VertexKeys, nodes, "nodes", PD_UNSET, NODES_HELP ", as NODE.NAME"),
     PD_KEY_FLAG(VertexKeys, forwards, "forwards", "true", "Whether routes pass through it"),
     {0},
 };
@@ -28,14 +40,17 @@ static const PdOption switch_keys[] = {
 };
 
 typedef struct {
-    PdNode *between, *from, *to;
+    PdNode *between, *from, *to, *ring, *nodes;
     int count;
 } LinkKeys;
 
 static const PdOption link_keys[] = {
-    PD_KEY_BLOCK(LinkKeys, between, "between", PD_UNSET, "The two ends of a two-way link"),
+    PD_KEY_BLOCK(LinkKeys, between, "between", PD_UNSET,
+                 "The two ends of a two-way link; ranges or lists join each with each"),
     PD_KEY_BLOCK(LinkKeys, from, "from", PD_UNSET, "Where a one-way link starts"),
     PD_KEY_BLOCK(LinkKeys, to, "to", PD_UNSET, "Where it ends"),
+    PD_KEY_BLOCK(LinkKeys, ring, "ring", PD_UNSET, "Vertices that two-way links join in a circle"),
+    PD_KEY_BLOCK(LinkKeys, nodes, "nodes", PD_UNSET, NODES_HELP),
     PD_KEY(LinkKeys, count, "count", COUNT, "1", 1, 256, "Parallel links; a flow takes one"),
     {0},
 };
@@ -43,25 +58,111 @@ static const PdOption link_keys[] = {
 typedef struct {
     PdPlatform *platform;
     GHashTable *nodes; /* from an interned name to its index plus one */
+    GPtrArray *node_names;
+    GArray *gpu_types, *gpu_places;
 } Builder;
 
-static int node_of(Builder *builder, const VertexKeys *keys, PdVertexKind kind)
+static bool add_names(const PdNode *item, GPtrArray *names, GError **error)
+{
+    return pd_node_expect(item, PD_NODE_SCALAR, "a name", error) &&
+           (pd_hostlist_expand(item->text, names, error) || pd_locate(error, item->place));
+}
+
+/* The names in a name, a range or a list of those. */
+static GPtrArray *read_names(const PdNode *node, GError **error)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    bool is_list = node->kind == PD_NODE_LIST && pd_node_count(node) > 0;
+    for (int i = 0; i < (is_list ? pd_node_count(node) : 1); i++) {
+        if (!add_names(is_list ? pd_node_at(node, i) : node, names, error)) {
+            return NULL;
+        }
+    }
+    return g_steal_pointer(&names);
+}
+
+/* The nodes that an entry is repeated in. One that is not repeated has the one node NULL. */
+static GPtrArray *read_scope(const Builder *builder, const PdNode *nodes, GError **error)
+{
+    if (nodes == NULL) {
+        GPtrArray *once = g_ptr_array_new();
+        g_ptr_array_add(once, NULL);
+        return once;
+    }
+    if (g_strcmp0(nodes->text, "all") != 0) {
+        return read_names(nodes, error);
+    }
+    if (builder->node_names->len == 0) {
+        pd_refuse_at(error, nodes->place, "no node has a name yet; name them, like \"node[0-3]\"");
+        return NULL;
+    }
+    return g_ptr_array_copy(builder->node_names, NULL, NULL);
+}
+
+static int node_of(Builder *builder, const char *node, PdVertexKind kind)
 {
     int fresh = pd_platform_graph(builder->platform)->nodes;
-    if (keys->node == NULL) {
+    if (node == NULL) {
         return kind == PD_VERTEX_GPU || kind == PD_VERTEX_HOST ? fresh : -1;
     }
-    if (!g_hash_table_contains(builder->nodes, keys->node)) {
-        g_hash_table_insert(builder->nodes, (void *)keys->node, GINT_TO_POINTER(fresh + 1));
+    if (!g_hash_table_contains(builder->nodes, node)) {
+        g_hash_table_insert(builder->nodes, (void *)node, GINT_TO_POINTER(fresh + 1));
+        g_ptr_array_add(builder->node_names, (void *)node);
     }
-    return GPOINTER_TO_INT(g_hash_table_lookup(builder->nodes, keys->node)) - 1;
+    return GPOINTER_TO_INT(g_hash_table_lookup(builder->nodes, node)) - 1;
+}
+
+static bool add_vertex(Builder *builder, const VertexKeys *keys, PdVertexKind kind,
+                       const char *scope, const char *own_name, GError **error)
+{
+    PdTopology *topology = builder->platform->topology;
+    g_autofree char *name = scope ? g_strconcat(scope, ".", own_name, NULL) : g_strdup(own_name);
+    if (pd_topology_find(topology, name) >= 0) {
+        return pd_refuse_at(error, keys->name->place,
+                            "the name '%s' is used twice; give each its own", name);
+    }
+    int vertex = pd_topology_add(topology, kind, node_of(builder, scope ? scope : keys->node, kind),
+                                 "%s", name);
+    pd_topology_set_forwards(topology, vertex, keys->forwards);
+    pd_topology_set_reduces(topology, vertex, keys->reduces);
+    if (kind == PD_VERTEX_GPU) {
+        const char *type = pd_gpu_type(keys->type);
+        g_array_append_val(builder->gpu_types, type);
+        g_array_append_val(builder->gpu_places, keys->name->place);
+    }
+    return true;
+}
+
+static bool add_vertices(Builder *builder, const VertexKeys *keys, PdVertexKind kind,
+                         GError **error)
+{
+    if (keys->node != NULL && keys->nodes != NULL) {
+        return pd_refuse_at(error, keys->nodes->place, "give 'node' or 'nodes', not both");
+    }
+    g_autoptr(GPtrArray) names = read_names(keys->name, error);
+    g_autoptr(GPtrArray) scope = names != NULL ? read_scope(builder, keys->nodes, error) : NULL;
+    if (scope == NULL) {
+        return false;
+    }
+    if (pd_platform_graph(builder->platform)->vertices + (double)names->len * scope->len >
+        (kind == PD_VERTEX_GPU ? PD_MAX_GPUS : MOST_VERTICES)) {
+        return pd_refuse_at(error, keys->name->place,
+                            "a platform has at most %d GPUs and %d vertices", PD_MAX_GPUS,
+                            MOST_VERTICES);
+    }
+    for (guint i = 0; i < scope->len * names->len; i++) {
+        if (!add_vertex(builder, keys, kind, scope->pdata[i / names->len],
+                        names->pdata[i % names->len], error)) {
+            return false;
+        }
+    }
+    return true;
 }
 
 static bool read_vertex(Builder *builder, PdNode *item, PdVertexKind kind, GError **error)
 {
     static const PdVertexKind switch_kinds[] = {PD_VERTEX_SWITCH, PD_VERTEX_NODE_SWITCH,
                                                 PD_VERTEX_BRIDGE, PD_VERTEX_NIC};
-    PdTopology *topology = builder->platform->topology;
     g_autoptr(PdNode) map = pd_node_copy(item);
     if (map->kind == PD_NODE_SCALAR) {
         pd_node_wrap(map, "name");
@@ -69,30 +170,10 @@ static bool read_vertex(Builder *builder, PdNode *item, PdVertexKind kind, GErro
     VertexKeys keys = {0};
     bool is_gpu = kind == PD_VERTEX_GPU;
     bool is_switch = kind == PD_VERTEX_SWITCH;
-    if (!pd_options_read_both(map,
-                              is_gpu      ? "a GPU"
-                              : is_switch ? "a switch"
-                                          : "a host",
-                              vertex_keys, &keys,
-                              is_gpu      ? gpu_keys
-                              : is_switch ? switch_keys
-                                          : NULL,
-                              &keys, error)) {
-        return false;
-    }
-    if (pd_topology_find(topology, keys.name) >= 0) {
-        return pd_refuse_at(error, map->place, "the name '%s' is used twice; give each its own",
-                            keys.name);
-    }
-    int vertex = pd_topology_add(topology, is_switch ? switch_kinds[keys.kind] : kind,
-                                 node_of(builder, &keys, kind), "%s", keys.name);
-    pd_topology_set_forwards(topology, vertex, keys.forwards);
-    pd_topology_set_reduces(topology, vertex, keys.reduces);
-    if (is_gpu) {
-        builder->platform->gpu_type[vertex] = pd_gpu_type(keys.type);
-        builder->platform->gpu_place[vertex] = map->place;
-    }
-    return true;
+    const char *what = is_gpu ? "a GPU" : is_switch ? "a switch" : "a host";
+    const PdOption *own_keys = is_gpu ? gpu_keys : is_switch ? switch_keys : NULL;
+    return pd_options_read_both(map, what, vertex_keys, &keys, own_keys, &keys, error) &&
+           add_vertices(builder, &keys, is_switch ? switch_kinds[keys.kind] : kind, error);
 }
 
 static bool read_vertices(Builder *builder, const PdNode *list, PdVertexKind kind, GError **error)
@@ -108,68 +189,133 @@ static bool read_vertices(Builder *builder, const PdNode *list, PdVertexKind kin
     return true;
 }
 
-static bool read_end(const PdTopology *topology, const PdNode *name, int *vertex, GError **error)
+/* Within a node, a name is first looked for there. */
+static GArray *read_ends(const PdTopology *topology, const PdNode *end, const char *scope,
+                         GError **error)
 {
-    return pd_node_expect(name, PD_NODE_SCALAR, "a link's end", error) &&
-           (pd_topology_lookup(topology, name->text, vertex, error) ||
-            pd_locate(error, name->place));
+    g_autoptr(GPtrArray) names = read_names(end, error);
+    if (names == NULL) {
+        return NULL;
+    }
+    g_autoptr(GArray) vertices = pd_array_new(int);
+    for (guint i = 0; i < names->len; i++) {
+        g_autofree char *own = scope ? g_strconcat(scope, ".", names->pdata[i], NULL) : NULL;
+        bool is_own = own != NULL && (pd_topology_find(topology, own) >= 0 ||
+                                      pd_topology_find(topology, names->pdata[i]) < 0);
+        int vertex = 0;
+        if (!pd_topology_lookup(topology, is_own ? own : names->pdata[i], &vertex, error)) {
+            pd_locate(error, end->place);
+            return NULL;
+        }
+        g_array_append_val(vertices, vertex);
+    }
+    return g_steal_pointer(&vertices);
 }
 
-static bool read_link(PdTopology *topology, const PdNode *kinds, PdNode *map, GError **error)
+typedef struct {
+    PdTopology *topology;
+    LinkKeys keys;
+    PdLinkSpec link;
+    PdPlace place;
+} Links;
+
+static bool join(const Links *links, int from, int to, GError **error)
+{
+    const PdGraph *graph = pd_topology_graph(links->topology);
+    if (from == to) {
+        return pd_refuse_at(error, links->place, "this link joins '%s' to itself; name another end",
+                            graph->name[from]);
+    }
+    if (graph->links + 2 * links->keys.count > PD_MAX_LINKS) {
+        return pd_refuse_at(error, links->place, "a platform has at most %d links", PD_MAX_LINKS);
+    }
+    for (int i = 0; i < links->keys.count; i++) {
+        (links->keys.from != NULL ? pd_topology_link : pd_topology_cable)(links->topology, from, to,
+                                                                          links->link);
+    }
+    return true;
+}
+
+/* Two vertices make a ring of one link. */
+static bool add_ring(const Links *links, const char *scope, GError **error)
+{
+    g_autoptr(GArray) ring = read_ends(links->topology, links->keys.ring, scope, error);
+    bool is_sound = ring != NULL;
+    for (guint i = 0; is_sound && i < ring->len - (ring->len == 2); i++) {
+        is_sound = join(links, g_array_index(ring, int, i),
+                        g_array_index(ring, int, (i + 1) % ring->len), error);
+    }
+    return is_sound;
+}
+
+/* The same list at both ends makes a full mesh. */
+static bool add_pairs(const Links *links, const char *scope, GError **error)
+{
+    const PdNode *between = links->keys.between;
+    g_autoptr(GArray) from = read_ends(
+        links->topology, between != NULL ? pd_node_at(between, 0) : links->keys.from, scope, error);
+    if (from == NULL) {
+        return false;
+    }
+    g_autoptr(GArray) to = read_ends(
+        links->topology, between != NULL ? pd_node_at(between, 1) : links->keys.to, scope, error);
+    bool is_sound = to != NULL;
+    bool is_mesh = is_sound && from->len > 1 && from->len == to->len &&
+                   memcmp(from->data, to->data, from->len * sizeof(int)) == 0;
+    for (guint a = 0; is_sound && a < from->len; a++) {
+        for (guint b = is_mesh && between != NULL ? a : 0; is_sound && b < to->len; b++) {
+            is_sound = (is_mesh && a == b) ||
+                       join(links, g_array_index(from, int, a), g_array_index(to, int, b), error);
+        }
+    }
+    return is_sound;
+}
+
+static bool read_link(const Builder *builder, const PdNode *kinds, PdNode *map, GError **error)
 {
     LinkKeys keys = {0};
     PdLinkKind kind;
     if (!pd_link_kind_read_with(kinds, map, link_keys, &keys, &kind, error)) {
         return false;
     }
-    bool is_cable = keys.between != NULL;
-    if (is_cable ? keys.from || keys.to || pd_node_count(keys.between) != 2
-                 : !keys.from || !keys.to) {
+    if (!!keys.between + !!keys.from + !!keys.ring != 1 || !keys.from != !keys.to ||
+        (keys.between != NULL && pd_node_count(keys.between) != 2)) {
         return pd_refuse_at(error, map->place,
-                            "a link has either 'between: [a, b]', or 'from' and 'to'");
+                            "a link has either 'between: [a, b]', or 'from' and 'to', or 'ring'");
     }
-    int from = 0;
-    int to = 0;
-    if (!read_end(topology, is_cable ? pd_node_at(keys.between, 0) : keys.from, &from, error) ||
-        !read_end(topology, is_cable ? pd_node_at(keys.between, 1) : keys.to, &to, error)) {
-        return false;
+    Links links = {builder->platform->topology, keys, kind.link, map->place};
+    g_autoptr(GPtrArray) scope = read_scope(builder, keys.nodes, error);
+    bool is_sound = scope != NULL;
+    for (guint i = 0; is_sound && i < scope->len; i++) {
+        is_sound = (keys.ring != NULL ? add_ring : add_pairs)(&links, scope->pdata[i], error);
     }
-    const PdGraph *graph = pd_topology_graph(topology);
-    if (from == to) {
-        return pd_refuse_at(error, map->place, "this link joins '%s' to itself; name another end",
-                            graph->name[from]);
-    }
-    if (graph->links + 2 * keys.count > PD_MAX_LINKS) {
-        return pd_refuse_at(error, map->place, "a platform has at most %d links", PD_MAX_LINKS);
-    }
-    for (int i = 0; i < keys.count; i++) {
-        (is_cable ? pd_topology_cable : pd_topology_link)(topology, from, to, kind.link);
-    }
-    return true;
+    return is_sound;
 }
 
 bool pd_graph_form_read(const PdPlatformKeys *keys, const PdNode *kinds, PdPlatform *platform,
                         GError **error)
 {
-    int gpus = pd_node_count(keys->gpus);
-    if (gpus < 1 || gpus > PD_MAX_GPUS) {
+    if (pd_node_count(keys->gpus) < 1) {
         return pd_refuse_at(error, keys->gpus->place,
                             "'gpus' must list 1 to %d GPUs, like [{name: g0, type: a100}]",
                             PD_MAX_GPUS);
     }
     platform->topology = pd_topology_new(keys->routing);
-    platform->gpu_type = pd_new(const char *, gpus);
-    platform->gpu_place = pd_new(PdPlace, gpus);
     g_autoptr(GHashTable) nodes = g_hash_table_new(NULL, NULL);
-    Builder builder = {platform, nodes};
+    g_autoptr(GPtrArray) node_names = g_ptr_array_new();
+    g_autoptr(GArray) types = pd_array_new(const char *);
+    g_autoptr(GArray) places = pd_array_new(PdPlace);
+    Builder builder = {platform, nodes, node_names, types, places};
     if (!read_vertices(&builder, keys->gpus, PD_VERTEX_GPU, error) ||
         !read_vertices(&builder, keys->hosts, PD_VERTEX_HOST, error) ||
         !read_vertices(&builder, keys->switches, PD_VERTEX_SWITCH, error) ||
         (keys->links != NULL && !pd_node_expect(keys->links, PD_NODE_LIST, "'links'", error))) {
         return false;
     }
+    platform->gpu_type = g_array_steal(types, NULL);
+    platform->gpu_place = g_array_steal(places, NULL);
     for (int i = 0; i < pd_node_count(keys->links); i++) {
-        if (!read_link(platform->topology, kinds, pd_node_at(keys->links, i), error)) {
+        if (!read_link(&builder, kinds, pd_node_at(keys->links, i), error)) {
             return false;
         }
     }

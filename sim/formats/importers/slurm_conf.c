@@ -1,0 +1,165 @@
+#include "formats/importers/slurm_conf.h"
+
+#include "base/suggest.h"
+#include "formats/importers/hostlist.h"
+#include "formats/importers/pasted.h"
+
+#include <string.h>
+
+#define PAIR "^\\s*(\\w+)\\s*=\\s*(?|\"([^\"]*)\"|(\\S*))"
+
+PdSlurmSwitch *pd_slurm_switch_new(const char *name, PdPlace place)
+{
+    PdSlurmSwitch *made = g_new(PdSlurmSwitch, 1);
+    *made = (PdSlurmSwitch){g_intern_string(name), place, g_ptr_array_new(), g_ptr_array_new()};
+    return made;
+}
+
+static void switch_free(PdSlurmSwitch *gone)
+{
+    g_ptr_array_unref(gone->nodes);
+    g_ptr_array_unref(gone->switches);
+    g_free(gone);
+}
+
+typedef struct {
+    PdImport *import;
+    GPtrArray *switches;
+    GRegex *pair;
+    guint names;
+} Reader;
+
+static bool check_key(const PdNode *line, const char *key, GError **error)
+{
+    static const char *const known[] = {"switchname", "switches",   "nodes",           "linkspeed",
+                                        "blockname",  "blocksizes", "ringname",        "level",
+                                        "blockindex", "blocksize",  "aggregatedblock", NULL};
+    g_autofree char *lower = g_ascii_strdown(key, -1);
+    if (pd_node_get(line, key) != NULL) {
+        return pd_refuse_at(error, line->place,
+                            "%s is given twice; put each switch on its own line", key);
+    }
+    if (g_strv_contains(known, lower)) {
+        return true;
+    }
+    g_autofree char *advice = pd_suggest(lower, known);
+    return pd_refuse_at(error, line->place, "unknown key '%.40s'; %s", key, advice);
+}
+
+static bool read_pairs(const Reader *reader, const char *text, PdNode *line, GError **error)
+{
+    while (text[strspn(text, " \t")] != '\0') {
+        g_auto(GStrv) pair = pd_match(reader->pair, text);
+        if (pair == NULL) {
+            return pd_refuse_at(error, line->place,
+                                "'%.40s' is no KEY=VALUE; a list of names holds no spaces",
+                                text + strspn(text, " \t"));
+        }
+        if (!check_key(line, pair[1], error)) {
+            return false;
+        }
+        pd_node_set(line, pair[1], pd_node_new_text("%s", pair[2]));
+        text += strlen(pair[0]);
+    }
+    return true;
+}
+
+static bool add_switch(Reader *reader, const PdNode *line, const char *name, GError **error)
+{
+    const char *nodes = pd_node_get_text(line, "Nodes");
+    const char *switches = pd_node_get_text(line, "Switches");
+    if (*name == '\0' || strpbrk(name, "[],") != NULL) {
+        return pd_refuse_at(error, line->place, "'%.40s' must be one name", name);
+    }
+    /* scontrol repeats all nodes on the switches above them. */
+    nodes = switches != NULL && pd_node_get(line, "Level") != NULL ? NULL : nodes;
+    if (pd_node_get(line, "SwitchName") != NULL && (nodes == NULL) == (switches == NULL)) {
+        return pd_refuse_at(error, line->place, "a switch has either Nodes= or Switches=");
+    }
+    PdSlurmSwitch *added = pd_slurm_switch_new(name, line->place);
+    g_ptr_array_add(reader->switches, added);
+    if ((nodes != NULL && !pd_hostlist_expand_all(nodes, added->nodes, error)) ||
+        (switches != NULL && !pd_hostlist_expand_all(switches, added->switches, error))) {
+        return pd_locate(error, line->place);
+    }
+    reader->names += added->nodes->len + added->switches->len;
+    return reader->names <= PD_MOST_NAMES ||
+           pd_refuse_at(error, line->place, "the file is past the limit of %d names",
+                        PD_MOST_NAMES);
+}
+
+static bool read_statement(Reader *reader, const char *text, PdPlace place, GError **error)
+{
+    g_autoptr(PdNode) line = pd_node_new(PD_NODE_MAP);
+    line->place = place;
+    if (!read_pairs(reader, text, line, error)) {
+        return false;
+    }
+    if (pd_node_get(line, "RingName") != NULL) {
+        return pd_refuse_at(error, place,
+                            "rings are not imported, only trees and blocks; in a platform, write "
+                            "one as a link with 'ring'");
+    }
+    if (pd_node_get(line, "LinkSpeed") != NULL) {
+        pd_import_note(reader->import, "LinkSpeed has no unit, and is ignored as it is by Slurm");
+    }
+    if (pd_node_get(line, "BlockName") != NULL) {
+        pd_import_note(reader->import, "each block is assumed to be one switch of the fabric; "
+                                       "NVLink between its nodes is not modelled");
+        return add_switch(reader, line, pd_node_get_text(line, "BlockName"), error);
+    }
+    if (pd_node_get(line, "SwitchName") != NULL) {
+        return add_switch(reader, line, pd_node_get_text(line, "SwitchName"), error);
+    }
+    if (pd_node_get(line, "BlockSizes") != NULL || pd_node_get(line, "AggregatedBlock") != NULL) {
+        pd_import_note(reader->import,
+                       "block sizes guide Slurm's scheduling only, and are ignored");
+        return true;
+    }
+    return pd_refuse_at(error, place, "this line needs SwitchName= or BlockName=");
+}
+
+/* The line at `*index` without its comment, joined with those that backslashes continue it on. */
+static char *take_line(GStrv lines, int *index)
+{
+    GString *text = g_string_new(NULL);
+    for (bool continues = true; continues && lines[*index] != NULL;) {
+        char *line = lines[(*index)++];
+        line[strcspn(line, "#")] = '\0';
+        continues = g_str_has_suffix(g_strchomp(line), "\\");
+        g_string_append_len(text, line, (gssize)strlen(line) - continues);
+    }
+    return g_string_free(text, FALSE);
+}
+
+GPtrArray *pd_slurm_conf_read(PdImport *import, const char *path, GError **error)
+{
+    g_auto(GStrv) lines = pd_pasted_read(import, path, error);
+    if (lines == NULL) {
+        return NULL;
+    }
+    g_autoptr(GPtrArray) switches = g_ptr_array_new_with_free_func((GDestroyNotify)switch_free);
+    g_autoptr(GRegex) pair = pd_regex(PAIR);
+    Reader reader = {import, switches, pair, 0};
+    PdSkipped skipped = {0};
+    for (int next = 0; lines[next] != NULL;) {
+        PdPlace place = {path, next + 1};
+        g_autofree char *text = take_line(lines, &next);
+        if (g_ascii_strncasecmp(text, "include ", strlen("include ")) == 0) {
+            pd_refuse_at(error, place,
+                         "Include is not followed; import the output of 'scontrol show topology'");
+            return NULL;
+        }
+        if (strchr(text, '=') == NULL && *text != '\0') {
+            pd_skipped_add(&skipped, place.line, text);
+        } else if (*text != '\0' && !read_statement(&reader, text, place, error)) {
+            return NULL;
+        }
+    }
+    pd_skipped_note(&skipped, import, path);
+    if (switches->len == 0) {
+        pd_refuse(error, "%s has no line such as 'SwitchName=s0 Nodes=node[1-4]'", path);
+        return NULL;
+    }
+    return g_steal_pointer(&switches);
+}
