@@ -11,8 +11,7 @@ set grid back lt 1 lc "#e8e8e8" lw 0.4
 set errorbars 0.5
 set clip two
 set style fill solid noborder
-band = 0.2    # the opacity of a band
-symbols = 6   # along a line
+band = 0.2 # the opacity of a band
 
 # Colours that colour-blind readers can tell apart, from Okabe and Ito's set and Paul Tol's. Each
 # style has its own symbol and dashes too, which is what is left in grey print.
@@ -22,22 +21,40 @@ set dashtype 11 (5, 3)
 set dashtype 12 (2, 3)
 set dashtype 13 (8, 3, 2, 3)
 dashes = "1 11 13 1 12 11 1 13 12 1 11 13"
+# Styles 1 to 24 are the main ones. 101, 201 and so on have the colour of 1, with other symbols.
 do for [i = 0:23] {
-    k = (i + 5 * (i / 12)) % 12 + 1
-    set style line i + 1 lc rgb word(colours, i % 12 + 1) lw 1 \
-        pt int(word(shapes, k)) ps 0.4 dt int(word(dashes, k))
+    do for [kin = 0:11] {
+        k = (i + 6 * (i / 12) + 5 * kin) % 12 + 1
+        set style line 100 * kin + i + 1 lc rgb word(colours, i % 12 + 1) lw 1 \
+            pt int(word(shapes, k)) ps 0.4 dt int(word(dashes, k))
+    }
 }
 
 # What a worker does, from dark to light.
 set style line 25 lc "#004488"
 set style line 26 lc "#ddaa33"
 set style line 27 lc "#e0e0e0"
-# Moved tasks, trouble and its end.
+# Events, in the order of colours.csv.
 set style line 28 lc "#cc3311" lw 0.6 pt 11 ps 0.4
 set style line 29 lc "#000000" lw 1 pt 2 ps 0.5
 set style line 30 lc "#009e73" lw 0.8 pt 6 ps 0.45
+set style line 31 lc "#000000" lw 0.7 pt 1 ps 0.5
+set style line 32 lc "#882255" lw 0.7 pt 8 ps 0.5
+set style line 33 lc "#cc3311" lw 0.7 pt 3 ps 0.5
+set style line 34 lc "#009e73" lw 0.7 pt 12 ps 0.5
+set style line 35 lc "#cc3311" lw 0.7 pt 11 ps 0.5
+set style line 36 lc "#009e73" lw 0.7 pt 9 ps 0.5
+set style line 37 lc "#cc3311" lw 0.7 pt 10 ps 0.5
+set style line 38 lc "#0072b2" lw 0.7 pt 4 ps 0.4
+set style line 39 lc "#332288" lw 0.7 pt 5 ps 0.35
+set style line 40 lc "#d55e00" lw 0.7 pt 7 ps 0.45
+set style line 41 lc "#882255" lw 0.7 pt 13 ps 0.5
+set style line 42 lc "#777777" lw 0.7 pt 15 ps 0.45
+set style line 43 lc "#cc79a7" lw 0.7 pt 14 ps 0.45
 
-guide = 40
+ground = 62
+set style line ground lc "#ffffff" pt 7 ps 0.75
+guide = 63
 set style line guide lc "#000000" lw 0.5 dt 11
 
 # Heat maps run from dark to light, in grey as well.

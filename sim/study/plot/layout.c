@@ -4,11 +4,11 @@
 #include <math.h>
 
 enum {
-    MOST_NAME_LINES = 3
+    MOST_NAME_LINES = 3, MOST_NAMED_ROWS = 144
 };
 
 static const double EDGE_PT = 3;
-static const double TALLEST_PT = 420; /* of a frame whose every row is named */
+static const double TALLEST_PT = 420; /* of a timeline whose every row is named */
 static const double CROWDED_PT = 220; /* of one with more rows than that */
 
 void pd_page_say(PdPage *page, const char *format, ...)
@@ -156,9 +156,10 @@ static double frame_height_pt(const PdPage *page)
     double row_pt = fmax(name_pt + (rows <= 16 ? 3 : 0), 6.0 * page->bars_in_row + 3);
     bool has_upright_text =
         figure->y.label != NULL || pd_figure_count(figure, PD_MARK_CELLS, G_MAXINT) > 0;
-    if (rows * row_pt > TALLEST_PT) {
-        return rows * name_pt > TALLEST_PT && rows > 48 ? CROWDED_PT
-                                                        : fmax(TALLEST_PT, rows * name_pt);
+    bool may_skip_names =
+        rows > MOST_NAMED_ROWS || pd_figure_count(figure, PD_MARK_SPANS, G_MAXINT) > 0;
+    if (may_skip_names && rows * row_pt > TALLEST_PT) {
+        return CROWDED_PT;
     }
     return fmax(rows * row_pt, has_upright_text ? 90 : 36);
 }

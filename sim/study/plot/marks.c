@@ -36,17 +36,89 @@ typedef struct {
     double *stacked; /* where each row's stack has got to */
 } Layers;
 
+/* Where a value lies along an axis, from 0 to 1. */
+static double share_of(const PdScale *scale, bool is_log, double value)
+{
+    return is_log ? log(value / scale->min) / log(scale->max / scale->min)
+                  : (value - scale->min) / (scale->max - scale->min);
+}
+
+static double between(double from, double to, double share, bool is_log)
+{
+    return is_log ? from * pow(to / from, share) : from + (to - from) * share;
+}
+
+/* The points that a line passes through. Repeats are left out, as they upset cairo's dashes. */
+static GArray *trace_line(const PdSeries *series)
+{
+    GArray *line = pd_array_new(PdPoint);
+    for (int k = 0; k < pd_length(series->points); k++) {
+        PdPoint point = pd_point_at(series, k);
+        if (series->mark == PD_MARK_STAIRS) {
+            PdPoint before = pd_point_at(series, MAX(k - 1, 0));
+            bool goes_on =
+                k + 1 < pd_length(series->points) && !isnan(pd_point_at(series, k + 1).y);
+            if (k > 0 && point.y == before.y && goes_on) {
+                continue;
+            }
+            PdPoint corner = {point.x, before.y, NAN, NAN};
+            if (fabs(point.y - before.y) > 0 && point.x != before.x) {
+                g_array_append_val(line, corner);
+            }
+            point.low = point.high = NAN;
+        }
+        g_array_append_val(line, point);
+    }
+    return line;
+}
+
+/* Symbols at even distances across the page, staggered from one series to the next. A line too
+ * short for any gets one at its end. */
+static int put_symbols(PdPage *page, int index, const GArray *line)
+{
+    static const double GAP_PT = 40;
+    const PdFigure *figure = page->figure;
+    int block = open_block(page, pd_series_at(figure, index), "x y of its symbols");
+    double first_pt = GAP_PT * (0.1 + fmod(index * 0.382, 0.9));
+    double next_pt = first_pt;
+    double gone_pt = 0;
+    for (guint k = 0; k < line->len; k++) {
+        PdPoint from = g_array_index(line, PdPoint, k);
+        PdPoint to = k + 1 < line->len ? g_array_index(line, PdPoint, k + 1) : (PdPoint){.x = NAN};
+        double across =
+            share_of(&page->x, figure->x.log, to.x) - share_of(&page->x, figure->x.log, from.x);
+        double length_pt = fmin(fabs(across), 1) * (page->right - page->left);
+        if (isnan(across + from.y + to.y)) {
+            if (next_pt == first_pt && !isnan(from.x + from.y)) {
+                put_row(page, (double[]){from.x, from.y}, 2);
+            }
+            next_pt = first_pt;
+            gone_pt = 0;
+            continue;
+        }
+        while (next_pt < gone_pt + length_pt) {
+            double share = (next_pt - gone_pt) / length_pt;
+            put_row(page,
+                    (double[]){between(from.x, to.x, share, figure->x.log),
+                               between(from.y, to.y, share, figure->y.log)},
+                    2);
+            next_pt += GAP_PT;
+        }
+        gone_pt += length_pt;
+    }
+    put_row(page, (double[]){NAN, NAN}, 2);
+    return block;
+}
+
 static void plot_curve(PdPage *page, int index, Layers *layers)
 {
     const PdSeries *series = pd_series_at(page->figure, index);
     int style = page->styles[index];
     int block = open_block(page, series, "x y low high");
+    g_autoptr(GArray) line = trace_line(series);
     bool has_ranges = false;
-    for (int k = 0; k < pd_length(series->points); k++) {
-        PdPoint point = pd_point_at(series, k);
-        if (series->mark == PD_MARK_STAIRS && k > 0 && !isnan(point.y)) {
-            put_row(page, (double[]){point.x, pd_point_at(series, k - 1).y, NAN, NAN}, 4);
-        }
+    for (guint k = 0; k < line->len; k++) {
+        PdPoint point = g_array_index(line, PdPoint, k);
         put_row(page, (double[]){point.x, point.y, point.low, point.high}, 4);
         has_ranges |= point.low < point.high;
     }
@@ -58,12 +130,18 @@ static void plot_curve(PdPage *page, int index, Layers *layers)
     }
     if (series->mark == PD_MARK_GUIDE) {
         add_part(layers->front, block, "1:2 with lines ls guide");
-    } else if (series->mark == PD_MARK_POINTS) {
-        add_part(layers->front, block, "1:2 with points ls %d", style);
-    } else {
-        add_part(layers->front, block, "1:2 with linespoints ls %d%s", style,
-                 series->mark == PD_MARK_LINE_POINTS ? "" : " pointnumber symbols");
+        return;
     }
+    if (series->mark != PD_MARK_POINTS) {
+        add_part(layers->front, block, "1:2 with lines ls %d", style);
+    }
+    if (series->mark == PD_MARK_LINE || series->mark == PD_MARK_STAIRS) {
+        block = put_symbols(page, index, line);
+    } else if (page->figure->rows.names->len > 0) {
+        /* On top of spans a symbol needs a light ground. */
+        add_part(layers->front, block, "1:2 with points ls ground");
+    }
+    add_part(layers->front, block, "1:2 with points ls %d", style);
 }
 
 static void plot_boxes(PdPage *page, int index, Layers *layers)
@@ -103,7 +181,8 @@ static void plot_boxes(PdPage *page, int index, Layers *layers)
         add_part(layers->front, block, "(($2 + $3) / 2):1 with points ls %d lc \"white\"", style);
     }
     if (has_ranges) {
-        add_part(layers->front, block, "3:1:6:7 with xerrorbars lc \"black\" lw 0.6 pt -1");
+        add_part(layers->front, block, "3:1:6:7 with xerrorbars lc \"white\" lw 1.3 pt -1");
+add_part(layers->front, block, "3:1:6:7 with xerrorbars lc \"black\" lw 0.6 pt -1");
     }
 }
 

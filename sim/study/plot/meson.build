@@ -1,4 +1,5 @@
 sim_sources += files(
+  '../../formats/trace_reader.c',
   'figure.c',
   'findings.c',
   'from_runs.c',
@@ -23,5 +24,4 @@ sim_sources += files(
   'scale.c',
   'styles.c',
   'thin.c',
-  'trace_reader.c',
 )

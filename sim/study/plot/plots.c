@@ -158,12 +158,15 @@ static bool draw(PdPlotting *plotting, const Kind *kind, GError **error)
     int cases = pd_length(plotting->findings->cases);
     int most =
         kind->of_one != NULL && !plotting->is_asked_for ? MOST_UNASKED_RUNS : kind->most_cases;
-    if (cases > most) {
-        return !plotting->is_asked_for ||
-               pd_refuse(error,
+    if (cases > most && plotting->is_asked_for) {
+        return pd_refuse(error,
                          "'%s' can show %d cases, and there are %d; choose some with --where "
                          "KEY=VALUE",
                          kind->name, most, cases);
+    }
+    if (cases > most) {
+        plotting->skipped += pd_trial_at(pd_case_at(plotting->findings, 0), 0)->folder != NULL || cases > MOST_ROWS;
+        return true;
     }
     guint before = plotting->sheets->len;
     plotting->name = kind->name;
@@ -252,7 +255,10 @@ static bool draw_kinds(PdPlotting *plotting, GError **error)
             return false;
         }
     }
-    return plotting->sheets->len > 0 ||
+    if (plotting->skipped > 0) {
+pd_plotting_note(plotting, "%u cases are too many for some kinds, which were left out; choose fewer with --where KEY=VALUE", plotting->findings->cases->len);
+}
+return plotting->sheets->len > 0 ||
            pd_refuse(error, "there are too many cases to draw; choose some with --where KEY=VALUE");
 }
 

@@ -55,6 +55,8 @@ static PdScale linear_ticks(const PdAxis *axis, PdScale range, double length_pt,
 {
     double span = range.max - range.min;
     double size = fmax(fabs(range.min), fabs(range.max));
+    /* On a log axis the ticks are closest at its top. */
+    length_pt *= axis->log ? span / range.max / log(range.max / range.min) : 1;
     int index = 3 * (int)floor(log10(span / PD_MOST_TICKS));
     for (index = axis->whole ? MAX(index, 0) : index;; index++) {
         double step = round_number(index);
@@ -91,7 +93,9 @@ static PdScale log_ticks(const PdAxis *axis, PdScale range, bool by_twos, double
         }
         double gap = stride == 0 ? log(2) : stride * log(base);
         if (gap / span * length_pt >= room_pt(&scale, is_upright)) {
-            return scale.ticks >= 2 ? scale : linear_ticks(axis, range, length_pt, is_upright);
+            return scale.ticks >= 2 || span > log(20)
+                       ? scale
+                       : linear_ticks(axis, range, length_pt, is_upright);
         }
     }
 }

@@ -1,7 +1,7 @@
 /* How staleness, waiting and times are spread over updates, workers, steps and seeds. */
 #include "formats/summary.h"
 #include "study/plot/kinds/estimates.h"
-#include "study/plot/trace_reader.h"
+#include "formats/trace_reader.h"
 
 #include <math.h>
 #include <string.h>

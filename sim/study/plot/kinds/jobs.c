@@ -2,7 +2,7 @@
 #include "formats/summary.h"
 #include "study/plot/kinds/kinds.h"
 #include "study/plot/thin.h"
-#include "study/plot/trace_reader.h"
+#include "formats/trace_reader.h"
 
 #include <math.h>
 #include <string.h>

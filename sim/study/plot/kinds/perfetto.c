@@ -3,7 +3,7 @@
 #include "formats/summary.h"
 #include "formats/text.h"
 #include "study/plot/kinds/window.h"
-#include "study/plot/trace_reader.h"
+#include "formats/trace_reader.h"
 
 #include <math.h>
 

@@ -2,7 +2,7 @@
 #include "formats/summary.h"
 #include "study/plot/kinds/window.h"
 #include "study/plot/thin.h"
-#include "study/plot/trace_reader.h"
+#include "formats/trace_reader.h"
 
 #include <math.h>
 #include <string.h>
@@ -90,7 +90,7 @@ static void name_rows(Timeline *timeline, const json_t *summary)
             g_hash_table_insert(timeline->place_of_gpu, GINT_TO_POINTER(gpu),
                                 GINT_TO_POINTER(place + 1));
             g_autofree char *name = g_strdup_printf(
-                "%s %d",
+                roster->jobs > 1 ? "%s: %d" : "%s #%d",
                 roster->jobs > 1 ? pd_json_get_text(job, "name") : pd_json_get_text(worker, "type"),
                 id);
             if (place % timeline->stride == 0) {

@@ -3,7 +3,7 @@
 #include "base/quantity.h"
 #include "formats/summary.h"
 #include "formats/yaml.h"
-#include "study/plot/trace_reader.h"
+#include "formats/trace_reader.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "study/plot/trace_reader.h"
+#include "formats/trace_reader.h"
 
 #include <csv.h>
 #include <errno.h>
