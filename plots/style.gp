@@ -51,6 +51,7 @@ set style line 40 lc "#d55e00" lw 0.7 pt 7 ps 0.45
 set style line 41 lc "#882255" lw 0.7 pt 13 ps 0.5
 set style line 42 lc "#777777" lw 0.7 pt 15 ps 0.45
 set style line 43 lc "#cc79a7" lw 0.7 pt 14 ps 0.45
+set style line 44 lc "#777777" lw 0.7 pt 6 ps 0.45
 
 ground = 62
 set style line ground lc "#ffffff" pt 7 ps 0.75

@@ -105,7 +105,8 @@ int pd_figure_row(PdFigure *figure, const char *name)
 
 static double drawable(const PdAxis *axis, double value)
 {
-    return isfinite(value) && (value > 0 || !axis->log) ? value : NAN;
+    /* A loss that has diverged can pass what an axis can span. */
+return fabs(value) < 1e100 && (value > 1e-100 || !axis->log) ? value : NAN;
 }
 
 static void append(PdSeries *series, PdPoint point)
@@ -148,7 +149,7 @@ void pd_series_add_cell(PdSeries *series, const char *column, const char *row, d
     PdFigure *figure = series->figure;
     PdPoint point = {place_of(&figure->columns, keep(figure, column)), pd_figure_row(figure, row),
                      value, NAN};
-    if (isfinite(value)) {
+    if (!isnan(drawable(&(PdAxis){0}, value))) {
         append(series, point);
     }
 }

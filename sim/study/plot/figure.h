@@ -49,8 +49,9 @@ void pd_figure_set_width(PdFigure *figure, double width_pt);
 
 void pd_figure_set_y_label(PdFigure *figure, const char *label);
 
-/* The series of this label and mark, made if it is new, and owned by the figure. Series of one label, or alike up to its first comma, share a colour, which for a policy's name is the same in every figure. A NULL label stays
- * out of the legend. */
+/* The series of this label and mark, made if it is new, and owned by the figure. Series of one
+ * label, or alike up to its first comma, share a colour, which for a policy's name is the same in
+ * every figure. A NULL label stays out of the legend. */
 PdSeries *pd_figure_series(PdFigure *figure, const char *label, PdMark mark);
 
 /* The y of a named row, made if it is new. Rows run from the top down. */

@@ -4,7 +4,8 @@
 #include <math.h>
 
 enum {
-    MOST_NAME_LINES = 3, MOST_NAMED_ROWS = 144
+    MOST_NAME_LINES = 3,
+    MOST_NAMED_ROWS = 144
 };
 
 static const double EDGE_PT = 3;

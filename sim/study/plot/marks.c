@@ -4,6 +4,8 @@
 
 #include <math.h>
 
+static const double PIXEL_PT = 0.24;
+
 /* Starts a block, and returns its index. */
 static int open_block(PdPage *page, const PdSeries *series, const char *columns)
 {
@@ -150,9 +152,9 @@ static void plot_boxes(PdPage *page, int index, Layers *layers)
     const PdSeries *series = pd_series_at(figure, index);
     int shares = series->mark == PD_MARK_BARS ? page->bars_in_row : 1;
     int share = shares > 1 ? pd_figure_count(figure, PD_MARK_BARS, index) : 0;
-    /* Gaps between very thin rows would only show as stripes. */
-    bool is_dense = (page->bottom - page->top) / figure->rows.names->len < 3;
-    double thickness = (is_dense ? 1 : 0.76) / shares;
+    /* Very thin rows overlap by a pixel, or the page would show through them as stripes. */
+    double row_pt = (page->bottom - page->top) / figure->rows.names->len;
+    double thickness = (row_pt < 3 ? 1 + PIXEL_PT / row_pt : 0.76) / shares;
     double base = figure->x.log ? page->x.min : 0;
     int block = open_block(page, series, "row from to top bottom low high");
     bool has_ranges = false;
@@ -176,13 +178,16 @@ static void plot_boxes(PdPage *page, int index, Layers *layers)
             7);
     }
     int style = page->styles[index];
-    add_part(layers->back, block, "3:1:2:3:4:5 with boxxyerror ls %d", style);
+    /* Earlier series lie on top, so that one late worker shows among the many that wait. */
+    g_autoptr(GString) part = g_string_new(NULL);
+    add_part(part, block, "3:1:2:3:4:5 with boxxyerror ls %d", style);
+    g_string_prepend(layers->back, part->str);
     if (shares > 1) {
         add_part(layers->front, block, "(($2 + $3) / 2):1 with points ls %d lc \"white\"", style);
     }
     if (has_ranges) {
         add_part(layers->front, block, "3:1:6:7 with xerrorbars lc \"white\" lw 1.3 pt -1");
-add_part(layers->front, block, "3:1:6:7 with xerrorbars lc \"black\" lw 0.6 pt -1");
+        add_part(layers->front, block, "3:1:6:7 with xerrorbars lc \"black\" lw 0.6 pt -1");
     }
 }
 

@@ -165,7 +165,8 @@ static bool draw(PdPlotting *plotting, const Kind *kind, GError **error)
                          kind->name, most, cases);
     }
     if (cases > most) {
-        plotting->skipped += pd_trial_at(pd_case_at(plotting->findings, 0), 0)->folder != NULL || cases > MOST_ROWS;
+        plotting->skipped +=
+            pd_trial_at(pd_case_at(plotting->findings, 0), 0)->folder != NULL || cases > MOST_ROWS;
         return true;
     }
     guint before = plotting->sheets->len;
@@ -256,9 +257,12 @@ static bool draw_kinds(PdPlotting *plotting, GError **error)
         }
     }
     if (plotting->skipped > 0) {
-pd_plotting_note(plotting, "%u cases are too many for some kinds, which were left out; choose fewer with --where KEY=VALUE", plotting->findings->cases->len);
-}
-return plotting->sheets->len > 0 ||
+        pd_plotting_note(plotting,
+                         "%u cases are too many for some kinds, which were left out; choose fewer "
+                         "with --where KEY=VALUE",
+                         plotting->findings->cases->len);
+    }
+    return plotting->sheets->len > 0 ||
            pd_refuse(error, "there are too many cases to draw; choose some with --where KEY=VALUE");
 }
 

@@ -26,6 +26,7 @@ typedef struct {
 
 void pd_extent_add(PdExtent *extent, double value);
 
+/* Values lie within 1e100 of 0, and on a log axis above 1e-100. */
 PdScale pd_scale_fit(const PdAxis *axis, PdExtent data, double length_pt, bool is_upright);
 
 /* Three digits, as in 0.0123, 1.23 or 123k. */

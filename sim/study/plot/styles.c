@@ -8,16 +8,15 @@
 
 enum {
     SHARED_STYLES = 24, /* those after them are given by name only */
-    KIN_STEP = 100, /* styles this far apart differ in all but colour */
-MOST_KIN = 12
+    KIN_STEP = 100,     /* styles this far apart differ in all but colour */
+    MOST_KIN = 12
 };
 
 static int named_style(const PdTable *table, const char *label)
 {
     for (int row = 0; label != NULL && row < pd_table_rows(table); row++) {
         if (g_ascii_strcasecmp(pd_table_text(table, row, "name"), label) == 0) {
-            return (int)(g_ascii_strtoull(pd_table_text(table, row, "style"), NULL, 10) %
-                         KIN_STEP);
+            return (int)(g_ascii_strtoull(pd_table_text(table, row, "style"), NULL, 10) % KIN_STEP);
         }
     }
     return 0;

@@ -1,8 +1,8 @@
 /* Each worker's batch against time, under the events that moved it. */
 #include "formats/summary.h"
+#include "formats/trace_reader.h"
 #include "study/plot/kinds/kinds.h"
 #include "study/plot/thin.h"
-#include "formats/trace_reader.h"
 
 #include <math.h>
 #include <string.h>

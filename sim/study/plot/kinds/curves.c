@@ -1,8 +1,8 @@
 /* Accuracy and loss as training goes on: the mean over seeds, in a band from least to most. */
 #include "formats/summary.h"
+#include "formats/trace_reader.h"
 #include "study/plot/kinds/kinds.h"
 #include "study/plot/thin.h"
-#include "formats/trace_reader.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 /* How staleness, waiting and times are spread over updates, workers, steps and seeds. */
 #include "formats/summary.h"
-#include "study/plot/kinds/estimates.h"
 #include "formats/trace_reader.h"
+#include "study/plot/kinds/estimates.h"
 
 #include <math.h>
 #include <string.h>
@@ -107,7 +107,7 @@ bool pd_plot_waiting(PdPlotting *plotting, GError **error)
 {
     const PdFindings *findings = plotting->findings;
     PdFigure *figure = pd_plotting_figure(plotting, NULL, (PdAxis){"Worker", .whole = true},
-                                          (PdAxis){.label = "Time spent waiting (%)"});
+                                          (PdAxis){"Time spent waiting (%)", .from_zero = true});
     for (int c = 0; c < pd_length(findings->cases); c++) {
         const PdCase *of = pd_case_at(findings, c);
         g_autoptr(GArray) shares = pd_array_new(double);

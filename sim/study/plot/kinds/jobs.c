@@ -1,8 +1,8 @@
 /* A whole run on one line a job: when each trained, and what befell it and the cluster. */
 #include "formats/summary.h"
+#include "formats/trace_reader.h"
 #include "study/plot/kinds/kinds.h"
 #include "study/plot/thin.h"
-#include "formats/trace_reader.h"
 
 #include <math.h>
 #include <string.h>

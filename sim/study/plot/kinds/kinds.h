@@ -11,8 +11,8 @@ typedef struct {
     PdMeasure y;
     int x;                /* the factor that --x names, or -1 */
     int rivals, baseline; /* the factor whose levels are compared, and the level to beat */
-    int skipped; /* kinds left out for having too many cases */
-const char *name;     /* of the file to come */
+    int skipped;          /* kinds left out for having too many cases */
+    const char *name;     /* of the file to come */
     GPtrArray *sheets, *notes;
 } PdPlotting;
 

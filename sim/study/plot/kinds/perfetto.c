@@ -2,8 +2,8 @@
  * process, and each of its workers a thread. Process 1 is the cluster. */
 #include "formats/summary.h"
 #include "formats/text.h"
-#include "study/plot/kinds/window.h"
 #include "formats/trace_reader.h"
+#include "study/plot/kinds/window.h"
 
 #include <math.h>
 

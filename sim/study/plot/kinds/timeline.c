@@ -1,8 +1,8 @@
 /* What each worker did during a few steps, with moved tasks and other events. */
 #include "formats/summary.h"
+#include "formats/trace_reader.h"
 #include "study/plot/kinds/window.h"
 #include "study/plot/thin.h"
-#include "formats/trace_reader.h"
 
 #include <math.h>
 #include <string.h>

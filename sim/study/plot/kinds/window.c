@@ -2,8 +2,8 @@
 
 #include "base/quantity.h"
 #include "formats/summary.h"
-#include "formats/yaml.h"
 #include "formats/trace_reader.h"
+#include "formats/yaml.h"
 
 #include <math.h>
 #include <string.h>
