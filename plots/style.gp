@@ -4,7 +4,7 @@ font = "DejaVu Sans,7"
 unset key
 set border 3 front lw 0.6
 set tics nomirror out scale 0.4, 0
-set xtics offset 0, 0.35
+set xtics offset 0, 0.15
 set ytics offset 0.6, 0
 set cbtics offset -0.7, 0 scale 0
 set grid back lt 1 lc "#e8e8e8" lw 0.4

@@ -89,7 +89,7 @@ static void a_policy_keeps_its_colour_and_no_other_series_takes_it(void)
 {
     int saddle = style_of(0, (const char *[]){"saddle", NULL});
     const char *crowd[] = {"a", "b", "c", "d", "e", "epsp", "saddle", NULL};
-    g_assert_cmpint(style_of(5, crowd), ==, saddle); /* the two never meet in practice */
+    g_assert_cmpint(style_of(5, crowd), ==, saddle); /* policies of unlike kinds share styles */
     g_assert_cmpint(style_of(6, crowd), !=, saddle);
     crowd[5] = "static";
     for (int i = 0; i < 7; i++) {

@@ -106,7 +106,7 @@ int pd_figure_row(PdFigure *figure, const char *name)
 static double drawable(const PdAxis *axis, double value)
 {
     /* A loss that has diverged can pass what an axis can span. */
-return fabs(value) < 1e100 && (value > 1e-100 || !axis->log) ? value : NAN;
+    return fabs(value) < 1e100 && (value > 1e-100 || !axis->log) ? value : NAN;
 }
 
 static void append(PdSeries *series, PdPoint point)

@@ -117,7 +117,7 @@ static PdScale padded_range(const PdAxis *axis, PdExtent data)
     double size = fmax(fabs(min), fabs(data.max));
     double pad = data.max - min > 1e-7 * size ? 0.04 * (data.max - min)
                  : size > 0 && !axis->whole   ? 0.1 * size
-                                              : fmax(1, 0.1 * size);
+                                              : fmax(0.5, 0.1 * size);
     return (PdScale){.min = axis->from_zero && min == 0 ? 0 : min - pad, .max = data.max + pad};
 }
 

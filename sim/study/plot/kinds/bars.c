@@ -49,11 +49,11 @@ bool pd_plot_speedup(PdPlotting *plotting, GError **error)
     const PdFindings *findings = plotting->findings;
     const GPtrArray *rivals = findings->factor[plotting->rivals].levels;
     bool has_any = false;
-bool has_jobs = false; /* neighbours in one run are not rivals */
+    bool has_jobs = false; /* neighbours in one run are not rivals */
     for (int c = 0; c < pd_length(findings->cases); c++) {
         const PdCase *of = pd_case_at(findings, c);
         has_jobs |= pd_trial_at(of, 0)->job > 0;
-has_any |= of->level[plotting->rivals] != plotting->baseline &&
+        has_any |= of->level[plotting->rivals] != plotting->baseline &&
                    !isnan(pd_case_speedup(plotting, of).mean);
     }
     if (!has_any || (has_jobs && !plotting->is_asked_for)) {
