@@ -90,6 +90,21 @@ static PdIbDevice *device_of(Reader *reader, const char *id, PdIbKind kind, cons
     return device;
 }
 
+/* The second mention of a cable may give its speed, or another one. */
+static void settle_speed(const Reader *reader, PdIbCable *known, PdCable other)
+{
+    double gain = pd_import_bandwidth(reader->import, other) /
+                  pd_import_bandwidth(reader->import, known->cable);
+    if (known->cable.remark != other.remark) {
+        known->cable = other.remark == NULL ? other : known->cable;
+    } else if (gain != 1) {
+        known->cable = gain < 1 ? other : known->cable;
+        pd_import_note(reader->import,
+                       "the ends of the cable at port %d of %s differ in speed; the lower is taken",
+                       known->port[0], known->device[0]->id);
+    }
+}
+
 static bool add_cable(Reader *reader, PdIbCable cable, GError **error)
 {
     g_autofree char *near = g_strdup_printf("%d %s", cable.port[0], cable.device[0]->id);
@@ -107,8 +122,8 @@ static bool add_cable(Reader *reader, PdIbCable cable, GError **error)
         g_ptr_array_add(reader->listing->cables, known);
         g_hash_table_insert(reader->by_port, g_steal_pointer(&near), known);
         g_hash_table_insert(reader->by_port, g_steal_pointer(&far), known);
-    } else if (known->cable.remark != NULL) {
-        known->cable = cable.cable;
+    } else {
+        settle_speed(reader, known, cable.cable);
     }
     known->mentions++;
     return true;

@@ -9,6 +9,7 @@ sim_sources += files(
   'ib_listing.c',
   'ibnetdiscover.c',
   'import.c',
+  'link_ends.c',
   'nccl_xml.c',
   'node_draft.c',
   'node_platform.c',

@@ -48,8 +48,8 @@ static PdDraft *node_of_platform(PdImport *import, const char *reference, GError
     }
     g_autoptr(PdDraft) node = first_node(import, platform);
     node->extras = pd_node_new(PD_NODE_MAP);
-    for (const char *const *key = (const char *[]){"control", "tuning", NULL}; *key != NULL;
-         key++) {
+    for (const char *const *key = (const char *[]){"control", "tuning", "profiles", "host", NULL};
+         *key != NULL; key++) {
         if (pd_node_get(document, *key) != NULL) {
             pd_node_set(node->extras, *key, pd_node_copy(pd_node_get(document, *key)));
         }

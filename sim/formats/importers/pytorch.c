@@ -153,6 +153,12 @@ PdNode *pd_pytorch_import(PdImport *import, const char *const *paths, PdTorchFac
         pd_locate(error, (PdPlace){paths[0], 0});
         return NULL;
     }
+    if (first->world_size > 0 && first->batch <= PD_MAX_BATCH / first->world_size) {
+        pd_node_comment(pd_node_set(document, "batch",
+                                    pd_node_new_text("%d", first->world_size * first->batch)),
+                        "global, as traced on %d GPUs; a scenario's batch.global overrides it",
+                        first->world_size);
+    }
     if (facts.samples > 0) {
         pd_node_set(document, "samples", pd_node_new_text("%.0f", facts.samples));
     }
