@@ -76,8 +76,9 @@ typedef struct {
     const PdSink *sink;
     PdPlace place;
     const Column *column_at[MOST_COLUMNS];
-    int width; /* of the header; 0 until it is read */
-    int cells; /* in this row so far */
+    int width;     /* of the header; 0 until it is read */
+    int cells;     /* in this row so far */
+    bool has_text; /* in any of them */
     GStringChunk *texts;
     Record record;
     GError *fault;
@@ -136,6 +137,7 @@ static void on_cell(void *text, size_t length, void *data)
         }
     }
     reader->cells++;
+    reader->has_text |= length > 0;
 }
 
 static void check_header(Reader *reader)
@@ -175,10 +177,11 @@ static void on_row(int terminator, void *data)
 {
     (void)terminator;
     Reader *reader = data;
-    if (reader->fault != NULL) {
+    if (!reader->has_text) {
+        g_clear_error(&reader->fault); /* a spreadsheet's empty row */
+    } else if (reader->fault != NULL) {
         return;
-    }
-    if (reader->width == 0) {
+    } else if (reader->width == 0) {
         check_header(reader);
     } else if (reader->cells != reader->width) {
         pd_refuse_at(&reader->fault, reader->place,
@@ -188,6 +191,7 @@ static void on_row(int terminator, void *data)
         deliver(reader);
     }
     reader->cells = 0;
+    reader->has_text = reader->fault != NULL; /* so that no later row clears it */
 }
 
 static void parse(Reader *reader, FILE *file)

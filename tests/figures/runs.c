@@ -219,7 +219,7 @@ static void bad_input_names_its_cause(void)
     write_file("b/steps.csv", "job,step\n");
     paddock_fails(2, "*steps.csv:1: there is no column 'start_s'*", "plot b");
     g_assert_false(g_file_test("b/plots", G_FILE_TEST_EXISTS));
-    write_file("b/steps.csv", "\xEF\xBB\xBF%s\r\n\r\n0,1,0,1,20,20,,\r\n", header);
+    write_file("b/steps.csv", "\xEF\xBB\xBF%s\r\n\r\n0,1,0,1,20,20,,\r\n,,,,,,,\r\n", header);
     paddock_ok("plot b --kind cdf");
 }
 
