@@ -171,8 +171,8 @@ static bool draw(PdPlotting *plotting, const Kind *kind, GError **error)
     }
     guint before = plotting->sheets->len;
     plotting->name = kind->name;
-    if (!(kind->of_all != NULL ? kind->of_all(plotting, error)
-                               : draw_each(plotting, kind, error))) {
+    if (!(kind->of_one != NULL ? draw_each(plotting, kind, error)
+                               : kind->of_all(plotting, error))) {
         return false;
     }
     for (guint i = plotting->sheets->len; i > before; i--) {

@@ -88,7 +88,7 @@ static PdScale log_ticks(const PdAxis *axis, PdScale range, bool by_twos, double
         int first = (int)floor(log(range.min) / log(base));
         for (int i = 0; i <= PD_MOST_TICKS; i++) {
             double at = stride == 0 ? round_number(3 * first + i)
-                                    : pow(base, (first / stride + i) * stride);
+                                    : pow(base, first - first % stride + i * stride);
             add_tick(&scale, at, log_text(axis, at));
         }
         double gap = stride == 0 ? log(2) : stride * log(base);
