@@ -12,7 +12,7 @@ test_support = declare_dependency(
   dependencies: sim,
 )
 # For test(..., kwargs: gtest).
-gtest = {'protocol': 'tap', 'depends': [paddock, policy_modules], 'timeout': 300}
+gtest = {'protocol': 'tap', 'depends': [paddock, policy_modules, kernels_backends], 'timeout': 300}
 
 subdir('unit')
 subdir('plans')

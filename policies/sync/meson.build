@@ -1,3 +1,10 @@
 policy_lists += {'sync': {
+  'asp': {'sources': files('asp.c')},
   'bsp': {'sources': files('bsp.c')},
+  'consgd': {'sources': files('consgd.c')},
+  'dynsgd': {'sources': files('dynsgd.c')},
+  'epsp': {'sources': files('epsp/epsp.c', 'epsp/migration.c', 'epsp/parallelism.c', 'epsp/projection.c')},
+  'flexrr': {'sources': files('flexrr.c')},
+  'ssp': {'sources': files('ssp.c')},
+  'sync-opt': {'sources': files('sync-opt.c')},
 }}

@@ -20,7 +20,7 @@ base:
   batch: {global: 100}
   stop: {steps: 80}
 kinds:
-  sync: {}
+  sync: {servers: {shards: 2}, staleness_penalty: 0.1}
   contention:
     host: stream
     streams:
@@ -48,3 +48,8 @@ cases:
       - {kind: slow-gpu, gpu: 0, factor: 50, at: 50ms, for: 300ms}
       - {kind: slow-gpu, factor: 3, every: 100ms, for: 80ms}
       - {kind: slow-link, node: 1, factor: 20, at: 200ms, for: 400ms}
+  workers that leave and return:
+    recovery: {mode: shrink, restart: 5ms}
+    disturbances:
+      - {kind: fail-gpu, gpu: 1, at: 40ms, for: 100ms}
+      - {kind: fail-node, node: 2, at: 90ms, for: 100ms}

@@ -53,6 +53,21 @@ static bool explain(const PdCommand *command, const GError *fault, GError **erro
     return pd_refuse(error, "'%s' has no flag %s; %s", command->name, name, advice);
 }
 
+/* GLib takes "-j 2" but not "-j2". */
+static char **detach_values(char **words)
+{
+    g_autoptr(GStrvBuilder) line = g_strv_builder_new();
+    for (; *words != NULL; words++) {
+        const char *word = *words;
+        bool is_joined = word[0] == '-' && g_ascii_isalpha(word[1]) && g_ascii_isdigit(word[2]);
+        g_strv_builder_add(line, is_joined ? (char[]){'-', word[1], '\0'} : word);
+        if (is_joined) {
+            g_strv_builder_add(line, word + 2);
+        }
+    }
+    return g_strv_builder_end(line);
+}
+
 bool pd_command_run(const PdCommand *command, char **words, GError **error)
 {
     g_auto(PdArguments) arguments = {.command = command};
@@ -82,7 +97,7 @@ bool pd_command_run(const PdCommand *command, char **words, GError **error)
     g_option_context_set_summary(context, command->summary);
     g_option_context_set_description(context, examples);
     g_option_context_add_main_entries(context, entries, NULL);
-    g_auto(GStrv) line = g_strdupv(words - 1);
+    g_auto(GStrv) line = detach_values(words - 1);
     g_autoptr(GError) fault = NULL;
     if (!g_option_context_parse_strv(context, &line, &fault)) {
         return explain(command, fault, error);

@@ -84,9 +84,39 @@ static void print_outcome(const json_t *job)
     }
 }
 
+/* What only some runs have. */
+static void print_extras(const json_t *job)
+{
+    if (pd_json_get(job, "shards") > 0) {
+        printf("  %.0f updates on %.0f shards; staleness %.2f on average, %.0f at most; %.0f "
+               "samples moved, %.0f dropped\n",
+               pd_json_get(job, "updates"), pd_json_get(job, "shards"),
+               pd_json_get(job, "mean_staleness"), pd_json_get(job, "max_staleness"),
+               pd_json_get(job, "moved_samples"), pd_json_get(job, "dropped_samples"));
+    }
+    if (pd_json_get(job, "checkpoints") + pd_json_get(job, "lost_samples") +
+            pd_json_get(job, "resizes") >
+        0) {
+        printf("  %.0f checkpoints, %.0f restarts, %.0f resizes; failures lost %s and %.0f samples "
+               "of work\n",
+               pd_json_get(job, "checkpoints"), pd_json_get(job, "restarts"),
+               pd_json_get(job, "resizes"),
+               pd_quantity_text(pd_json_get(job, "lost_s"), PD_SECONDS).text,
+               pd_json_get(job, "lost_samples"));
+    }
+    if (pd_json_get(job, "slowdown") > 0) {
+        printf("  Started at %s, and took %.3f times as long as it does alone\n",
+               pd_quantity_text(pd_json_get(job, "start_s"), PD_SECONDS).text,
+               pd_json_get(job, "slowdown"));
+    }
+}
+
 static void print_job(const json_t *summary, const json_t *job)
 {
     const json_t *workers = json_object_get(job, "workers");
+    if (job != summary) {
+        printf("%s: ", pd_json_get_text(job, "name"));
+    }
     printf("%s on %zu GPUs of %s:", pd_json_get_text(job, "workload"), json_array_size(workers),
            pd_json_get_text(summary, "platform"));
     const char *kind = NULL;
@@ -107,6 +137,7 @@ static void print_job(const json_t *summary, const json_t *job)
     printf("\n  %.0f rebalances; controllers cost %s of the waiting\n",
            pd_json_get(job, "rebalances"),
            pd_quantity_text(pd_json_get(job, "control_s"), PD_SECONDS).text);
+    print_extras(job);
     const char *origin = pd_json_get_text(job, "compute_times");
     printf("  Compute times: %s\n",
            strcmp(origin, "given") == 0 ? "given by the workload, not measured" : origin);

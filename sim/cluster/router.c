@@ -286,3 +286,47 @@ bool pd_router_find_unreachable(PdRouter *router, int *from, int *to)
     }
     return false;
 }
+
+bool pd_router_uses(const PdRouter *router, int link)
+{
+    GHashTableIter known;
+    g_hash_table_iter_init(&known, router->known);
+    for (void *value = NULL; g_hash_table_iter_next(&known, NULL, &value);) {
+        const PdRoute *route = value;
+        for (int hop = 0; route != NULL && hop < route->hops; hop++) {
+            if (route->link[hop] == link) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+static bool *reached_from(const PdGraph *graph, const Search *search, int origin)
+{
+    bool *reached = pd_new(bool, graph->vertices);
+    g_autofree int *queue = pd_ints_filled(graph->vertices, origin);
+    reached[origin] = true;
+    for (int next = 0, queued = 1; next < queued; next++) {
+        int vertex = queue[next];
+        int end = next == 0 || graph->forwards[vertex] ? search->links.start[vertex + 1] : 0;
+        for (int k = search->links.start[vertex]; k < end; k++) {
+            int link = search->links.item[k];
+            if (graph->bandwidth[link] > 0 && !reached[search->far_end[link]]) {
+                reached[search->far_end[link]] = true;
+                queue[queued++] = search->far_end[link];
+            }
+        }
+    }
+    return reached;
+}
+
+bool *pd_router_joined_with(PdRouter *router, int origin)
+{
+    bool *joined = reached_from(router->graph, &router->forward, origin);
+    g_autofree bool *returns = reached_from(router->graph, &router->backward, origin);
+    for (int vertex = 0; vertex < router->graph->vertices; vertex++) {
+        joined[vertex] &= returns[vertex];
+    }
+    return joined;
+}

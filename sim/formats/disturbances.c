@@ -9,11 +9,13 @@
 typedef struct {
     PdDisturbance disturbance;
     PdNode *gpu, *node, *between, *from, *to, *trace;
+    double mtbf_s;
 } Keys;
 
 static const PdOption disturbance_keys[] = {
-    PD_KEY_CHOICE(Keys, disturbance.kind, "kind", PD_REQUIRED, "slow-gpu|slow-link",
-                  "slow-gpu or slow-link"),
+    PD_KEY_CHOICE(Keys, disturbance.kind, "kind", PD_REQUIRED,
+                  "slow-gpu|slow-link|fail-gpu|fail-link|fail-node",
+                  "What happens, such as slow-gpu"),
     PD_KEY_BLOCK(Keys, gpu, "gpu", PD_UNSET,
                  "An index, name, range or list; for slow-link, all links of those GPUs"),
     PD_KEY_BLOCK(Keys, node, "node", PD_UNSET, "All GPUs of a node, or its links to the fabric"),
@@ -26,6 +28,8 @@ static const PdOption disturbance_keys[] = {
     PD_KEY(Keys, disturbance.for_s, "for", TIME, "inf", PD_POSITIVE, INFINITY, "How long it lasts"),
     PD_KEY(Keys, disturbance.every_s, "every", TIME, PD_UNSET, 1e-6, PD_HUGE,
            "The mean time between random episodes, each on one of the targets"),
+    PD_KEY(Keys, mtbf_s, "mtbf", TIME, PD_UNSET, 1e-6, PD_HUGE,
+           "Instead, the mean time between those of each target"),
     PD_KEY_BLOCK(Keys, trace, "trace", PD_UNSET, "A straggler trace to replay, by name or path"),
     PD_KEY(Keys, disturbance.first_rank, "rank", COUNT, "0", 0, PD_MAX_GPUS,
            "The trace's rank that the first target follows"),
@@ -176,17 +180,44 @@ static bool choose_links(Keys *keys, const PdNode *map, const PdPlatform *platfo
     return true;
 }
 
+static bool choose_nodes(Keys *keys, const PdGraph *graph, GError **error)
+{
+    int chosen = -1;
+    if (!read_node_index(keys, graph, &chosen, error)) {
+        return false;
+    }
+    keys->disturbance.group_size = 1;
+    for (int node = 0; node < graph->nodes; node++) {
+        g_array_append_vals(keys->disturbance.targets, &node, chosen < 0 || node == chosen);
+    }
+    return true;
+}
+
+static bool is_on_links(PdDisturbanceKind kind)
+{
+    return kind == PD_SLOW_LINK || kind == PD_FAIL_LINK;
+}
+
 /* What is wrong with the combination of keys, or NULL. */
 static const char *conflict(const Keys *keys, const PdNode *map)
 {
     const PdDisturbance *disturbance = &keys->disturbance;
     bool names_link = keys->between || keys->from || keys->to;
     int targets = (keys->gpu != NULL) + (keys->node != NULL) + names_link;
-    if (targets > 1 || (names_link && disturbance->kind == PD_SLOW_GPU)) {
-        return "give one target: 'gpu', 'node', or for slow-link 'between'";
+    if (targets > 1 || (names_link && !is_on_links(disturbance->kind)) ||
+        (keys->gpu != NULL && disturbance->kind == PD_FAIL_NODE)) {
+        return "give one target that fits the kind: 'gpu', 'node', or for a link 'between'";
+    }
+    bool is_random = disturbance->every_s > 0 || keys->mtbf_s > 0;
+    bool fails = pd_is_failure(disturbance->kind);
+    if (disturbance->every_s > 0 && keys->mtbf_s > 0) {
+        return "give either 'every' or 'mtbf'";
+    }
+    if (fails && (keys->trace != NULL || disturbance->factor > 0)) {
+        return "a failure has no 'factor' or 'trace'";
     }
     if (keys->trace != NULL) {
-        if (disturbance->factor > 0 || disturbance->every_s > 0 || pd_node_get(map, "for")) {
+        if (disturbance->factor > 0 || is_random || pd_node_get(map, "for")) {
             return "a trace gives the slowdowns; leave out 'factor', 'every' and 'for'";
         }
         return disturbance->period_s == 0 &&
@@ -197,11 +228,11 @@ static const char *conflict(const Keys *keys, const PdNode *map)
     if (disturbance->period_s > 0 || disturbance->first_rank > 0) {
         return "'period' and 'rank' need a 'trace'";
     }
-    if (disturbance->factor == 0) {
+    if (disturbance->factor == 0 && !fails) {
         return "a disturbance needs 'factor', such as 3, or a 'trace'";
     }
-    if (disturbance->every_s > 0) {
-        return disturbance->for_s > 1000 * disturbance->every_s
+    if (is_random) {
+        return !fails && disturbance->for_s > 1000 * (disturbance->every_s + keys->mtbf_s)
                    ? "random episodes need 'for', at most 1,000 times 'every'"
                    : NULL;
     }
@@ -219,13 +250,18 @@ static bool read_disturbance(PdNode *map, const PdPlatform *platform, Keys *keys
     if (problem != NULL) {
         return pd_refuse_at(error, map->place, "%s", problem);
     }
-    if (!(keys->disturbance.kind == PD_SLOW_GPU ? choose_gpus(keys, platform, error)
-                                                : choose_links(keys, map, platform, error))) {
+    PdDisturbance *disturbance = &keys->disturbance;
+    if (!(is_on_links(disturbance->kind) ? choose_links(keys, map, platform, error)
+          : disturbance->kind == PD_FAIL_NODE
+              ? choose_nodes(keys, pd_platform_graph(platform), error)
+              : choose_gpus(keys, platform, error))) {
         return false;
     }
     if (keys->disturbance.targets->len == 0) {
-        return pd_refuse_at(error, map->place, "the platform has nothing there to slow down");
+        return pd_refuse_at(error, map->place, "the platform has nothing there to disturb");
     }
+    disturbance->factor = pd_is_failure(disturbance->kind) ? INFINITY : disturbance->factor;
+    disturbance->every_s += keys->mtbf_s * disturbance->group_size / disturbance->targets->len;
     return keys->trace == NULL || pd_stragglers_read(keys->trace, &keys->disturbance.trace, error);
 }
 

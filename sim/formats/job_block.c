@@ -3,6 +3,7 @@
 #include "base/arrays.h"
 #include "formats/disturbances.h"
 #include "formats/module.h"
+#include "formats/servers_block.h"
 #include "formats/workload_file.h"
 
 /* For a workload that names no batch of its own. */
@@ -18,7 +19,14 @@ const PdOption pd_job_keys[] = {
     PD_KEY_BLOCK(PdJobKeys, sync, "sync", PD_UNSET, "The sync policy; `bsp` if unset"),
     PD_KEY_BLOCK(PdJobKeys, allreduce, "allreduce", PD_UNSET,
                  "The allreduce policy; `ring` if unset"),
-    PD_KEY(PdJobKeys, jitter, "jitter", FRACTION, "0", 0, 1, "The deviation of compute times"),
+    PD_KEY_BLOCK(PdJobKeys, servers, "servers", PD_UNSET,
+                 "Parameter servers, instead of an allreduce"),
+    PD_KEY_BLOCK(PdJobKeys, tasks, "tasks", PD_UNSET, "The tasks of sync policies that move work"),
+    PD_KEY(PdJobKeys, staleness_penalty, "staleness_penalty", FRACTION, PD_UNSET, 0, 1000,
+           "Divides the noise learner's gain by 1 + this x staleness"),
+    PD_KEY_BLOCK(PdJobKeys, recovery, "recovery", PD_UNSET,
+                 "Checkpoints, and the answer to failures"),
+    PD_KEY(PdJobKeys, jitter, "jitter", FRACTION, PD_UNSET, 0, 1, "The deviation of compute times"),
     PD_KEY_BLOCK(PdJobKeys, observe, "observe", PD_UNSET, "How measurements reach policies"),
     PD_KEY_BLOCK(PdJobKeys, host, "host", PD_UNSET,
                  "The host's part in a step, and its use of memory"),
@@ -39,6 +47,18 @@ static const PdOption stop_keys[] = {
            "Passes over the data"),
     PD_KEY(PdStop, time_s, "time", TIME, PD_UNSET, PD_POSITIVE, PD_HUGE,
            "Simulated time; the step under way is finished"),
+    {0},
+};
+
+static const PdOption recovery_keys[] = {
+    PD_KEY_CHOICE(PdRecoverySpec, mode, "mode", "restart", "restart|shrink",
+                  "Wait for all GPUs and go back to the checkpoint, or go on with those left"),
+    PD_KEY(PdRecoverySpec, restart_s, "restart", TIME, "0", 0, 1e9,
+           "The pause after a restart or a change of membership"),
+    PD_KEY(PdRecoverySpec, checkpoint_every_s, "checkpoint_every", TIME, PD_UNSET, PD_POSITIVE,
+           PD_HUGE, "Training time between checkpoints; none if unset"),
+    PD_KEY(PdRecoverySpec, checkpoint_s, "checkpoint", TIME, "0", 0, 1e9,
+           "The pause that each takes"),
     {0},
 };
 
@@ -82,6 +102,7 @@ static bool read_stop(PdNode *map, PdJobSpec *job, GError **error)
                             "to stop at; stop by 'steps' or 'time'");
     }
     return job->stop.epochs == 0 || job->workload->samples > 0 ||
+           pd_learner_is_real(&job->workload->learner) ||
            pd_refuse_at(error, map->place,
                         "the workload does not say how many 'samples' an epoch has; add that, or "
                         "stop by 'steps'");
@@ -91,6 +112,7 @@ static bool settle_global(PdJobSpec *job, PdPlace place, GError **error)
 {
     const PdWorkload *workload = job->workload;
     int workers = pd_length(job->gpus);
+    job->base_batch = workload->learner.base_batch;
     int least = pd_job_min_global(job, workers);
     int most = pd_job_max_global(job);
     if (least > most) {
@@ -106,6 +128,7 @@ static bool settle_global(PdJobSpec *job, PdPlace place, GError **error)
                                                        : workers * USUAL_WORKER_BATCH;
         job->global = CLAMP(usual, least, most);
     }
+    job->base_batch = job->base_batch > 0 ? job->base_batch : job->global;
     if (job->global < workers) {
         return pd_refuse_at(error, place,
                             "global: a batch of %d is below the %d workers, which "
@@ -131,7 +154,8 @@ static bool read_policies(const PdNode *map, const PdJobKeys *keys, PdJobSpec *j
            settle_global(job, (global != NULL ? global : map)->place, error);
 }
 
-bool pd_job_read(PdNode *map, const PdJobKeys *keys, PdScenario *scenario, GError **error)
+bool pd_job_read(PdNode *map, const PdJobKeys *keys, GArray *gpus, PdScenario *scenario,
+                 GError **error)
 {
     const PdPlatform *platform = scenario->platform;
     if (keys->workload == NULL) {
@@ -140,12 +164,14 @@ bool pd_job_read(PdNode *map, const PdJobKeys *keys, PdScenario *scenario, GErro
     g_array_set_size(scenario->jobs, scenario->jobs->len + 1);
     PdJobSpec *job = &g_array_index(scenario->jobs, PdJobSpec, scenario->jobs->len - 1);
     job->jitter = keys->jitter;
-    job->gpus = pd_array_new(int);
-    for (int gpu = 0; keys->gpus == NULL && gpu < pd_platform_graph(platform)->gpus; gpu++) {
+    job->gpus = gpus != NULL ? g_array_ref(gpus) : pd_array_new(int);
+    for (int gpu = 0; gpus == NULL && keys->gpus == NULL && gpu < pd_platform_graph(platform)->gpus;
+         gpu++) {
         g_array_append_val(job->gpus, gpu);
     }
-    if (keys->gpus != NULL && (!pd_node_expect(keys->gpus, PD_NODE_LIST, "'gpus'", error) ||
-                               !pd_gpus_read(keys->gpus, platform, job->gpus, error))) {
+    if (gpus == NULL && keys->gpus != NULL &&
+        (!pd_node_expect(keys->gpus, PD_NODE_LIST, "'gpus'", error) ||
+         !pd_gpus_read(keys->gpus, platform, job->gpus, error))) {
         return false;
     }
     job->workload = pd_workload_read(keys->workload, platform, job->gpus, error);
@@ -153,6 +179,12 @@ bool pd_job_read(PdNode *map, const PdJobKeys *keys, PdScenario *scenario, GErro
         return false;
     }
     job->name = job->workload->name;
-    return read_policies(map, keys, job, error) &&
+    if (job->workload->per_epoch_s > 0 && job->workload->samples == 0 &&
+        !pd_learner_is_real(&job->workload->learner)) {
+        return pd_refuse_at(error, keys->workload->place,
+                            "'per_epoch' needs 'samples', the size of an epoch");
+    }
+    return read_policies(map, keys, job, error) && pd_servers_read(keys, platform, job, error) &&
+           pd_options_read(keys->recovery, "'recovery'", recovery_keys, &job->recovery, error) &&
            read_observe(keys->observe, &job->observe, error) && read_stop(keys->stop, job, error);
 }

@@ -6,11 +6,14 @@
 
 typedef struct {
     PdNode *workload, *gpus, *batch, *sync, *allreduce, *observe, *stop, *host;
-    double jitter;
-    const PdNode *tuning; /* the platform's; not a key of the job */
+    PdNode *servers, *tasks, *recovery;
+    double jitter, staleness_penalty; /* the second is NAN until given */
+    const PdNode *tuning;             /* the platform's; not a key of the job */
 } PdJobKeys;
 
 extern const PdOption pd_job_keys[];
 
-/* Adds the job to a scenario whose platform has been read. `keys` were read from `map`. */
-bool pd_job_read(PdNode *map, const PdJobKeys *keys, PdScenario *scenario, GError **error);
+/* Adds the job to a scenario whose platform has been read. `keys` were read from `map`.
+ * `gpus` may be NULL, for those that the keys name. */
+bool pd_job_read(PdNode *map, const PdJobKeys *keys, GArray *gpus, PdScenario *scenario,
+                 GError **error);

@@ -1,5 +1,9 @@
 #include "formats/workload_file.h"
 
+enum {
+    MOST_PARAMETERS = 1 << 26
+};
+
 typedef struct {
     int kind, better;
     const char *metric;
@@ -7,11 +11,44 @@ typedef struct {
 } LearnerKeys;
 
 static const PdOption learner_keys[] = {
-    PD_KEY_CHOICE(LearnerKeys, kind, "kind", "noise", "noise", "The learner"),
-    PD_KEY_TEXT(LearnerKeys, metric, "metric", "accuracy", "The metric's name"),
-    PD_KEY_CHOICE(LearnerKeys, better, "better", "higher", "higher|lower", "Which way is better"),
+    PD_KEY_CHOICE(LearnerKeys, kind, "kind", "noise", "noise|mlp|factorisation", "The learner"),
+    PD_KEY_TEXT(LearnerKeys, metric, "metric", PD_UNSET, "The metric's name"),
+    PD_KEY_CHOICE(LearnerKeys, better, "better", PD_UNSET, "higher|lower", "Which way is better"),
     PD_KEY(LearnerKeys, target, "target", FRACTION, PD_UNSET, -PD_HUGE, PD_HUGE,
            "The metric at which training ends"),
+    {0},
+};
+
+static const PdOption real_keys[] = {
+    PD_KEY_TEXT(
+        PdRealSpec, train_path, "data", PD_UNSET,
+        "A folder of IDX files, a CSV file or a ratings file; for an MLP, fashion-mnist if unset"),
+    PD_KEY(PdRealSpec, test_path, "test", PATH, PD_UNSET, 0, 0, "A file of held-out data"),
+    PD_KEY(PdRealSpec, hold_out, "hold_out", COUNT, "10", 2, 1e9,
+           "Without one, every so many rows are held out"),
+    PD_KEY_TEXT(PdRealSpec, label, "label", "label", "The CSV column that holds the class"),
+    PD_KEY(PdRealSpec, learning_rate, "learning_rate", NUMBER, "0.05", 0, PD_HUGE,
+           "At the base batch"),
+    PD_KEY(PdRealSpec, momentum, "momentum", FRACTION, "0", 0, 0.9999, "Heavy-ball momentum"),
+    PD_KEY(PdRealSpec, weight_decay, "weight_decay", NUMBER, "0", 0, PD_HUGE, "On every parameter"),
+    PD_KEY(PdRealSpec, lambda, "lambda", NUMBER, "0.1", 0, PD_HUGE,
+           "A factorisation's penalty on the rows that a rating touches"),
+    PD_KEY_FLAG(PdRealSpec, biases, "biases", "false", "Whether a factorisation has them"),
+    PD_KEY_CHOICE(PdRealSpec, schedule, "schedule", "constant", "constant|step|cosine|inverse-root",
+                  "How the learning rate falls"),
+    PD_KEY(PdRealSpec, warmup, "warmup", NUMBER, "0", 0, PD_HUGE,
+           "Epochs over which it first rises"),
+    PD_KEY(PdRealSpec, decay, "decay", FRACTION, "0.1", 0, 1, "The factor of each step down"),
+    PD_KEY(PdRealSpec, decay_every, "decay_every", NUMBER, "1", PD_POSITIVE, PD_HUGE,
+           "Epochs between those steps, and the unit of inverse-root"),
+    PD_KEY(PdRealSpec, epochs, "epochs", NUMBER, "10", PD_POSITIVE, PD_HUGE,
+           "Where training and the cosine end"),
+    PD_KEY(PdRealSpec, evaluate_every, "evaluate_every", COUNT, PD_UNSET, 1, G_MAXINT,
+           "Samples between evaluations; a tenth of an epoch if unset"),
+    PD_KEY(PdRealSpec, base_batch, "base_batch", COUNT, PD_UNSET, 1, PD_MAX_BATCH,
+           "Above it the learning rate scales by the gain; the starting batch if unset"),
+    PD_KEY(PdRealSpec, max_batch, "max_batch", COUNT, "16384", 1, 1 << 20,
+           "The largest global batch"),
     {0},
 };
 
@@ -58,7 +95,6 @@ static bool read_noise_learner(const NoiseKeys *keys, PdLearnerSpec *spec, GErro
 {
     static const PdPointColumn columns[] = {{"progress", PD_PLAIN, 0},
                                             {"metric", PD_PLAIN, -PD_HUGE}};
-    spec->kind = PD_LEARNER_NOISE;
     spec->base_batch = keys->base_batch;
     spec->max_batch = keys->base_batch;
     spec->noise.estimate_noise = keys->estimate_noise;
@@ -81,16 +117,73 @@ static bool read_noise_learner(const NoiseKeys *keys, PdLearnerSpec *spec, GErro
     return true;
 }
 
+/* Where Debian's dataset-fashion-mnist puts it. */
+static const char fashion_folder[] = "/usr/share/datasets/fashion-mnist";
+
+static bool settle_data(PdNode *map, PdLearnerSpec *spec, GError **error)
+{
+    static const PdOption as_path = {.name = "data", .type = PD_OPTION_PATH};
+    PdRealSpec *real = &spec->real;
+    PdNode *data = pd_node_get(map, "data");
+    real->place = (data != NULL ? data : map)->place;
+    if (spec->kind == PD_LEARNER_MLP &&
+        (data == NULL || g_ascii_strcasecmp(data->text, "fashion-mnist") == 0)) {
+        real->train_path = fashion_folder;
+        return g_file_test(fashion_folder, G_FILE_TEST_IS_DIR) ||
+               pd_refuse_at(error, real->place,
+                            "Fashion-MNIST is not in %s; install dataset-fashion-mnist, or "
+                            "set 'data' to a folder of its IDX files",
+                            fashion_folder);
+    }
+    if (data == NULL) {
+        return pd_refuse_at(error, real->place, "a factorisation needs 'data', a ratings file");
+    }
+    return pd_option_read(data, &as_path, &real->train_path, error) &&
+           (g_file_test(real->train_path, G_FILE_TEST_EXISTS) ||
+            pd_refuse_at(error, real->place, "data: there is nothing at %s", real->train_path));
+}
+
+static bool read_real_learner(PdNode *map, PdWorkload *workload, GError **error)
+{
+    PdLearnerSpec *spec = &workload->learner;
+    bool is_mlp = spec->kind == PD_LEARNER_MLP;
+    if (workload->shape.kind != (is_mlp ? PD_SHAPE_MLP : PD_SHAPE_FACTORISATION)) {
+        return pd_refuse_at(error, map->place, "this learner needs the workload's 'shape', like %s",
+                            is_mlp ? "{kind: mlp, layers: [784, 64, 10]}"
+                                   : "{kind: factorisation, users: 1000, items: 500, rank: 32}");
+    }
+    if (pd_shape_parameters(&workload->shape) > MOST_PARAMETERS) {
+        return pd_refuse_at(
+            error, map->place,
+            "a real learner trains at most %d parameters; leave it out to report time alone",
+            MOST_PARAMETERS);
+    }
+    spec->base_batch = spec->real.base_batch;
+    spec->max_batch = spec->real.max_batch;
+    return settle_data(map, spec, error);
+}
+
 bool pd_learner_read(PdNode *map, PdWorkload *workload, GError **error)
 {
     PdLearnerSpec *spec = &workload->learner;
     LearnerKeys keys = {.target = NAN};
     NoiseKeys noise = {0};
-    if (!pd_options_read_both(map, "the learner", learner_keys, &keys, noise_keys, &noise, error)) {
+    PdNode *kind = pd_node_get(map, "kind");
+    if (kind != NULL && !pd_option_read(kind, learner_keys, &keys.kind, error)) {
+        return false;
+    }
+    spec->kind = (PdLearnerKind)(PD_LEARNER_NOISE + keys.kind);
+    bool is_noise = spec->kind == PD_LEARNER_NOISE;
+    keys.better = spec->kind == PD_LEARNER_FACTORISATION;
+    keys.metric = spec->kind == PD_LEARNER_FACTORISATION ? "RMSE" : "accuracy";
+    if (!pd_options_read_both(map, "the learner", learner_keys, &keys,
+                              is_noise ? noise_keys : real_keys,
+                              is_noise ? (void *)&noise : &spec->real, error)) {
         return false;
     }
     spec->metric_name = keys.metric;
     spec->lower_is_better = keys.better == 1;
     spec->target = keys.target;
-    return read_noise_learner(&noise, spec, error);
+    return is_noise ? read_noise_learner(&noise, spec, error)
+                    : read_real_learner(map, workload, error);
 }

@@ -1,7 +1,10 @@
 sim_sources += files(
   'csv_writer.c',
   'disturbances.c',
+  'examples_csv.c',
+  'idx.c',
   'job_block.c',
+  'jobs_block.c',
   'json.c',
   'learner_block.c',
   'link_kinds.c',
@@ -14,6 +17,7 @@ sim_sources += files(
   'platform_graph.c',
   'pollux.c',
   'scenario_file.c',
+  'servers_block.c',
   'shipped.c',
   'stragglers.c',
   'summary.c',

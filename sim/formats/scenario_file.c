@@ -3,7 +3,7 @@
 #include "base/arrays.h"
 #include "formats/disturbances.h"
 #include "formats/hosts/hosts.h"
-#include "formats/job_block.h"
+#include "formats/jobs_block.h"
 #include "formats/overrides.h"
 #include "formats/platform_file.h"
 #include "formats/shipped.h"
@@ -12,12 +12,14 @@ typedef struct {
     int version;
     const char *name, *source;
     int seed, fidelity;
-    PdNode *platform, *disturbances, *traces, *streams, *contention;
+    PdNode *platform, *disturbances, *traces, *streams, *contention, *jobs;
 } ScenarioKeys;
 
 static const PdOption scenario_keys[] = {
     PD_DOCUMENT_KEYS(ScenarioKeys),
     PD_KEY_BLOCK(ScenarioKeys, platform, "platform", PD_REQUIRED, "A name, a path or a map"),
+    PD_KEY_BLOCK(ScenarioKeys, jobs, "jobs", PD_UNSET,
+                 "Several jobs; they inherit the job keys given here"),
     PD_KEY_BLOCK(ScenarioKeys, disturbances, "disturbances", PD_UNSET, "A list of them"),
     PD_KEY_BLOCK(ScenarioKeys, streams, "streams", PD_UNSET, "Out-of-band RDMA traffic"),
     PD_KEY_BLOCK(ScenarioKeys, contention, "contention", PD_UNSET,
@@ -116,7 +118,7 @@ static void warn_of_unused_gpus(PdScenario *scenario)
 PdScenario *pd_scenario_read(PdNode *document, GError **error)
 {
     ScenarioKeys keys = {.name = "scenario"};
-    PdJobKeys job = {0};
+    PdJobKeys job = {.staleness_penalty = NAN};
     g_autoptr(PdScenario) scenario = pd_scenario_new();
     if (!pd_options_read_both(document, "a scenario", scenario_keys, &keys, pd_job_keys, &job,
                               error) ||
@@ -128,12 +130,17 @@ PdScenario *pd_scenario_read(PdNode *document, GError **error)
     scenario->seed = keys.seed;
     scenario->exact = keys.fidelity == 1;
     scenario->platform = pd_platform_read(keys.platform, error);
-    if (scenario->platform == NULL || !pd_job_read(document, &job, scenario, error) ||
+    if (scenario->platform == NULL ||
+        !(keys.jobs != NULL ? pd_jobs_read(keys.jobs, &job, scenario, error)
+                            : pd_job_read(document, &job, NULL, scenario, error)) ||
         !pd_disturbances_read(keys.disturbances, scenario, error)) {
         return NULL;
     }
     g_autoptr(GPtrArray) jobs = g_ptr_array_new();
-    g_ptr_array_add(jobs, document);
+    for (int i = 0; i < pd_length(scenario->jobs); i++) {
+        PdNode *own = keys.jobs != NULL ? pd_node_at(keys.jobs, i) : NULL;
+        g_ptr_array_add(jobs, pd_node_get(own, "host") != NULL ? own : document);
+    }
     if (!pd_hosts_read(document, jobs, scenario, error)) {
         return NULL;
     }

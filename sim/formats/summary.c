@@ -35,6 +35,9 @@ static json_t *job_json(const PdScenario *scenario, const PdJobSpec *job, const 
 {
     json_t *policies = json_pack("{ss ss ss}", "batch", job->batch.policy->name, "sync",
                                  job->sync.policy->name, "allreduce", job->allreduce.policy->name);
+    if (job->servers.shards > 0) {
+        json_object_del(policies, "allreduce");
+    }
     json_t *object = json_pack(
         "{ss so sf sI sI so so so ss? sb ss sI sf ss}", "workload", job->workload->name, "policies",
         policies, "time_s", result->time_s, "steps", (json_int_t)result->steps, "samples",
@@ -43,8 +46,49 @@ static json_t *job_json(const PdScenario *scenario, const PdJobSpec *job, const 
         job->workload->learner.metric_name, "reached", result->reached, "ended_by",
         result->ended_by, "rebalances", (json_int_t)result->rebalances, "control_s",
         result->control_s, "compute_times", times_origin(scenario, job));
+    json_object_update_new(
+        object, json_pack("{so sI sf si si si}", "loss", pd_json_number(result->loss), "updates",
+                          (json_int_t)result->updates, "mean_staleness", result->mean_staleness,
+                          "max_staleness", result->most_staleness, "versions_held",
+                          result->most_versions, "shards", job->servers.shards));
+    json_object_update_new(object, json_pack("{sI sI sI sI sI}", "issued_samples",
+                                             (json_int_t)result->issued_samples, "dropped_samples",
+                                             (json_int_t)result->dropped_samples, "lost_samples",
+                                             (json_int_t)result->lost_samples, "unfinished_samples",
+                                             (json_int_t)result->unfinished_samples,
+                                             "moved_samples", (json_int_t)result->moved_samples));
+    json_object_update_new(object, json_pack("{si si si sf}", "checkpoints", result->checkpoints,
+                                             "restarts", result->restarts, "resizes",
+                                             result->resizes, "lost_s", result->lost_s));
     json_object_set_new(object, "workers", workers_json(scenario, result));
     return object;
+}
+
+/* The jobs, and beside them the same few fields for the run as a whole. */
+static json_t *jobs_json(const PdScenario *scenario, const GArray *results)
+{
+    json_t *jobs = json_array();
+    json_t *workers = json_array();
+    PdJobResult all = {.reached = true};
+    for (guint i = 0; i < results->len; i++) {
+        const PdJobSpec *spec = &g_array_index(scenario->jobs, PdJobSpec, i);
+        const PdJobResult *result = &g_array_index(results, PdJobResult, i);
+        json_t *job = json_pack("{ss sf so so}", "name", spec->name, "start_s", result->start_s,
+                                "alone_s", pd_json_number(result->alone_s), "slowdown",
+                                pd_json_number(result->time_s / result->alone_s));
+        json_object_update_new(job, job_json(scenario, spec, result));
+        json_array_extend(workers, json_object_get(job, "workers"));
+        json_array_append_new(jobs, job);
+        all.time_s = fmax(all.time_s, result->start_s + result->time_s);
+        all.steps += result->steps;
+        all.samples += result->samples;
+        all.rebalances += result->rebalances;
+        all.reached &= result->reached;
+    }
+    return json_pack("{sf sI sI sn sb sI so so}", "time_s", all.time_s, "steps",
+                     (json_int_t)all.steps, "samples", (json_int_t)all.samples, "metric", "reached",
+                     all.reached, "rebalances", (json_int_t)all.rebalances, "workers", workers,
+                     "jobs", jobs);
 }
 
 json_t *pd_summary_new(const PdScenario *scenario, const PdResults *results)
@@ -52,8 +96,11 @@ json_t *pd_summary_new(const PdScenario *scenario, const PdResults *results)
     json_t *summary = json_pack("{si ss ss si ss}", "version", PD_RUN_VERSION, "scenario",
                                 scenario->name, "platform", scenario->platform->name, "seed",
                                 scenario->seed, "fidelity", scenario->exact ? "exact" : "fast");
-    json_object_update_new(summary, job_json(scenario, &g_array_index(scenario->jobs, PdJobSpec, 0),
-                                             &g_array_index(results->jobs, PdJobResult, 0)));
+    json_object_update_new(summary,
+                           scenario->lists_jobs
+                               ? jobs_json(scenario, results->jobs)
+                               : job_json(scenario, &g_array_index(scenario->jobs, PdJobSpec, 0),
+                                          &g_array_index(results->jobs, PdJobResult, 0)));
     for (guint i = 0; i < results->figures->len; i++) {
         PdClusterFigure figure = g_array_index(results->figures, PdClusterFigure, i);
         json_object_set_new(summary, figure.name, pd_json_number(figure.value));

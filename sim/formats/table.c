@@ -24,7 +24,8 @@ struct PdTable {
     GPtrArray *cells;
     GArray *rows;
     GPtrArray *columns;
-    Row open; /* the row being read */
+    GHashTable *by_name; /* to the first such column plus one */
+    Row open;            /* the row being read */
 };
 
 static PdTable *table_new(const char *file, char separator)
@@ -35,6 +36,7 @@ static PdTable *table_new(const char *file, char separator)
                        .texts = g_string_chunk_new(4096),
                        .cells = g_ptr_array_new(),
                        .rows = pd_array_new(Row),
+                       .by_name = g_hash_table_new(g_str_hash, g_str_equal),
                        .columns = g_ptr_array_new_null_terminated(1, g_free, TRUE)};
     return table;
 }
@@ -47,6 +49,7 @@ void pd_table_free(PdTable *table)
     g_string_chunk_free(table->texts);
     g_ptr_array_unref(table->cells);
     g_array_unref(table->rows);
+    g_hash_table_unref(table->by_name);
     g_ptr_array_unref(table->columns);
     g_free(table);
 }
@@ -100,10 +103,7 @@ static bool parse(PdTable *table, const char *text, int first_line, int most_lin
 
 static int column_index(const PdTable *table, const char *column)
 {
-    guint index = 0;
-    return g_ptr_array_find_with_equal_func(table->columns, column, g_str_equal, &index)
-               ? (int)index
-               : -1;
+    return GPOINTER_TO_INT(g_hash_table_lookup(table->by_name, column)) - 1;
 }
 
 /* Takes one line as the header. Returns how many of the wanted columns it lacks, and the first. */
@@ -114,6 +114,9 @@ static int read_header(PdTable *table, const char *line, const char *const *colu
     for (guint i = 0; i < table->cells->len; i++) {
         char *name = g_strdelimit(g_ascii_strdown(table->cells->pdata[i], -1), " -", '_');
         g_ptr_array_add(table->columns, name);
+        if (column_index(table, name) < 0) {
+            g_hash_table_insert(table->by_name, name, GUINT_TO_POINTER(i + 1));
+        }
     }
     g_array_set_size(table->rows, 0);
     table->open = (Row){0, table->cells->len, 0};

@@ -31,6 +31,12 @@ static bool read_bytes(PdPlace place, size_t limit, GString *bytes, GError **err
                         code == Z_ERRNO ? g_strerror(errno) : "the gzip data is cut or damaged");
 }
 
+GString *pd_bytes_read(const char *path, size_t limit, GError **error)
+{
+    g_autoptr(GString) bytes = g_string_new(NULL);
+    return read_bytes((PdPlace){path, 0}, limit, bytes, error) ? g_steal_pointer(&bytes) : NULL;
+}
+
 static void unify_line_ends(char *text)
 {
     char *out = strchr(text, '\r');
@@ -49,8 +55,8 @@ static void unify_line_ends(char *text)
 
 char *pd_text_read(const char *path, size_t limit, GError **error)
 {
-    g_autoptr(GString) bytes = g_string_new(NULL);
-    if (!read_bytes((PdPlace){path, 0}, limit, bytes, error)) {
+    g_autoptr(GString) bytes = pd_bytes_read(path, limit, error);
+    if (bytes == NULL) {
         return NULL;
     }
     const char *bad = NULL;

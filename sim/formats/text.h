@@ -11,6 +11,9 @@ enum {
  * ends. More than `limit` bytes are refused. */
 char *pd_text_read(const char *path, size_t limit, GError **error);
 
+/* The same for any bytes, as they are. */
+GString *pd_bytes_read(const char *path, size_t limit, GError **error);
+
 /* Refuses a path that holds something already, unless `force`. */
 bool pd_output_check(const char *path, bool force, GError **error);
 

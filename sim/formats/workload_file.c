@@ -13,7 +13,7 @@ enum {
 typedef struct {
     int version;
     const char *name, *source;
-    double gradient_bytes, backward, samples;
+    double gradient_bytes, backward, samples, per_epoch_s;
     int batch;
     PdNode *shape, *compute, *buckets, *learner;
 } WorkloadKeys;
@@ -30,6 +30,8 @@ static const PdOption workload_keys[] = {
     PD_KEY(WorkloadKeys, backward, "backward", FRACTION, "0.6666666666666666", 0, 1,
            "The share of a pass in which buckets fill; two thirds, assumed"),
     PD_KEY(WorkloadKeys, samples, "samples", NUMBER, PD_UNSET, 1, PD_HUGE, "Samples in an epoch"),
+    PD_KEY(WorkloadKeys, per_epoch_s, "per_epoch", TIME, "0", 0, 1e9,
+           "A pause as each epoch begins, such as for the data loader"),
     PD_KEY(WorkloadKeys, batch, "batch", COUNT, PD_UNSET, 1, PD_MAX_BATCH,
            "The global batch where the scenario gives none"),
     PD_KEY_BLOCK(WorkloadKeys, learner, "learner", PD_UNSET, "How it learns"),
@@ -274,6 +276,7 @@ PdWorkload *pd_workload_read(PdNode *map, const PdPlatform *platform, const GArr
     workload->gradient_bytes = keys.gradient_bytes;
     workload->backward = keys.backward;
     workload->samples = keys.samples;
+    workload->per_epoch_s = keys.per_epoch_s;
     workload->batch = keys.batch;
     bool is_sound = read_size(map, &keys, workload, error) &&
                     read_models(keys.compute, workload, error) &&

@@ -1,37 +1,66 @@
 /* A learner turns the gradients that arrive into progress. */
 #pragma once
 
-#include "scenario/workload.h"
+#include "scenario/scenario.h"
+
+/* The parameters as they were at some time. */
+typedef struct PdVersion PdVersion;
 
 typedef struct {
     int samples;
+    PdVersion *version; /* that it was computed from; NULL for the present one */
+    int staleness;      /* updates since then */
+    double weight;      /* from the sync policy */
 } PdGradient;
 
 typedef struct PdLearner PdLearner;
 
 typedef struct {
-    /* Makes one update from the gradients, each weighted by its samples. */
+    /* Makes one update from the gradients, each weighted by its samples too, and lets go of their
+     * versions. */
     void (*apply)(PdLearner *learner, const PdGradient *gradients, int count);
-    /* What a step at this global batch is truly worth now; NULL if that cannot be known. */
-    double (*gain)(const PdLearner *learner, int global);
+    /* For a checkpoint. */
+    PdLearner *(*copy)(const PdLearner *learner);
     void (*free)(PdLearner *learner);
+
+    /* The rest may be NULL. What a step at this global batch is truly worth now. */
+    double (*gain)(const PdLearner *learner, int global);
+    /* Keeps the present parameters until they are applied or let go. */
+    PdVersion *(*hold)(PdLearner *learner);
+    void (*let_go)(PdLearner *learner, PdVersion *version);
+    /* Brings the metric up to date. */
+    void (*evaluate)(PdLearner *learner);
 } PdLearnerClass;
 
 /* The state after the last update. What a learner cannot tell is NAN. */
 struct PdLearner {
     const PdLearnerClass *class;
     double metric, loss;
+    int64_t evaluations; /* grows whenever those two are measured anew */
     double gain, noise_scale;
     double grad_sqr, grad_var; /* as a runtime would estimate them */
-    double fraction;           /* of the way to the target, for progress bars */
+    double fraction;           /* of the way to its end, for progress bars */
     int64_t gain_revision;     /* grows when gains have changed */
     bool exhausted;            /* it has nothing more to say about further training */
+    bool diverged;
+    int most_versions; /* in memory at once */
 };
 
-/* `target` is the metric at which the job stops, or NAN. The spec must outlive the learner. */
-PdLearner *pd_noise_learner_new(const PdLearnerSpec *spec, double target, uint32_t seed, int job);
+/* `target` is the metric at which the job stops, or NAN. The job must outlive the learner, and a
+ * real learner's data must be loaded. */
+PdLearner *pd_noise_learner_new(const PdJobSpec *job, double target, uint32_t seed, int index);
+PdLearner *pd_real_learner_new(const PdJobSpec *job, uint32_t seed);
 
 static inline bool pd_meets_target(const PdLearnerSpec *spec, double metric, double target)
 {
     return spec->lower_is_better ? metric <= target : metric >= target;
+}
+
+/* Unbiased estimates of the true gradient's squared norm and of one sample's variance, from the
+ * squared norms of a part of a batch and of the whole (McCandlish's estimator). */
+static inline void pd_add_noise_estimate(double part_sqr, double part, double whole_sqr,
+                                         double whole, double *sqr_sum, double *var_sum)
+{
+    *sqr_sum += (whole * whole_sqr - part * part_sqr) / (whole - part);
+    *var_sum += part * whole * (part_sqr - whole_sqr) / (whole - part);
 }

@@ -1,3 +1,6 @@
 sim_sources += files(
+  'factorisation.c',
+  'mlp.c',
   'noise.c',
+  'real.c',
 )

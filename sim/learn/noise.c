@@ -13,6 +13,7 @@ enum {
 typedef struct {
     PdLearner learner;
     const PdLearnerSpec *spec;
+    double staleness_penalty;
     double progress, goal;
     PdRandom random;
 } NoiseLearner;
@@ -57,8 +58,7 @@ static void estimate(NoiseLearner *self, const PdGradient *gradients, int count,
         /* A lone worker compares the halves of its batch. */
         double batch = count > 1 ? gradients[i].samples : global / 2;
         double local = (sqr + sample_var / batch) * local_error;
-        sqr_sum += (global * whole - batch * local) / (global - batch);
-        var_sum += batch * global * (local - whole) / (global - batch);
+        pd_add_noise_estimate(local, batch, whole, global, &sqr_sum, &var_sum);
     }
     self->learner.grad_sqr = sqr_sum / count;
     self->learner.grad_var = var_sum / count / self->spec->base_batch;
@@ -76,7 +76,9 @@ static void apply(PdLearner *learner, const PdGradient *gradients, int count)
     double var = 0;
     statistics(self, global, &sqr, &var);
     estimate(self, gradients, count, global, sqr, var * spec->base_batch);
-    learner->gain = pd_gain(sqr, var, global / spec->base_batch);
+    learner->gain = pd_gain(sqr, var, global / spec->base_batch) /
+                    (1 + self->staleness_penalty * gradients[0].staleness);
+    learner->evaluations++;
     learner->noise_scale = sqr > 0 ? spec->base_batch * var / sqr : NAN;
 
     double end = pd_curve_last(spec->noise.metric).x;
@@ -105,20 +107,28 @@ static double first_crossing(const PdLearnerSpec *spec, double target)
     return pd_curve_last(curve).x;
 }
 
+static PdLearner *copy(const PdLearner *learner)
+{
+    return g_memdup2(learner, sizeof(NoiseLearner));
+}
+
 static void free_learner(PdLearner *learner)
 {
     g_free(learner);
 }
 
-PdLearner *pd_noise_learner_new(const PdLearnerSpec *spec, double target, uint32_t seed, int job)
+PdLearner *pd_noise_learner_new(const PdJobSpec *job, double target, uint32_t seed, int index)
 {
-    static const PdLearnerClass class = {.apply = apply, .gain = true_gain, .free = free_learner};
+    const PdLearnerSpec *spec = &job->workload->learner;
+    static const PdLearnerClass class = {
+        .apply = apply, .copy = copy, .gain = true_gain, .free = free_learner};
     NoiseLearner *self = g_new(NoiseLearner, 1);
     *self = (NoiseLearner){
         .learner = {.class = &class, .metric = pd_curve_at(spec->noise.metric, 0), .loss = NAN},
         .spec = spec,
+        .staleness_penalty = job->staleness_penalty,
         .goal = first_crossing(spec, target),
-        .random = {seed, PD_DRAW_GRADIENT_NOISE, (uint64_t)job, 0},
+        .random = {seed, PD_DRAW_GRADIENT_NOISE, (uint64_t)index, 0},
     };
     return &self->learner;
 }

@@ -6,4 +6,5 @@ sim_sources += files(
   'progress.c',
   'simulate.c',
   'staging.c',
+  'training_data.c',
 )

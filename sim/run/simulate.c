@@ -5,6 +5,7 @@
 #include "formats/traces.h"
 #include "formats/yaml.h"
 #include "run/staging.h"
+#include "run/training_data.h"
 #include "train/train.h"
 
 static bool write_in(const char *folder, const char *name, char *text, GError **error)
@@ -17,6 +18,9 @@ static bool write_in(const char *folder, const char *name, char *text, GError **
 json_t *pd_simulation_work(void *simulation, PdPulse *pulse, GError **error)
 {
     const PdSimulation *run = simulation;
+    if (!pd_training_data_load(run->scenario, error)) {
+        return NULL;
+    }
     PdSink sink = {0};
     PdTraces *traces = NULL;
     if (run->folder != NULL &&

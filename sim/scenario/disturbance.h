@@ -5,8 +5,16 @@
 
 typedef enum {
     PD_SLOW_GPU,
-    PD_SLOW_LINK
+    PD_SLOW_LINK,
+    PD_FAIL_GPU,
+    PD_FAIL_LINK,
+    PD_FAIL_NODE
 } PdDisturbanceKind;
+
+static inline gboolean pd_is_failure(PdDisturbanceKind kind)
+{
+    return kind >= PD_FAIL_GPU;
+}
 
 /* Slowdowns by step and rank. Both wrap around. */
 typedef struct {
@@ -16,7 +24,7 @@ typedef struct {
 
 typedef struct {
     PdDisturbanceKind kind;
-    /* The GPUs or links that it hits. In random episodes, each hits one group of `group_size`. */
+    /* The GPUs, links or nodes it hits. In random episodes, each hits one group of `group_size`. */
     GArray *targets;
     int group_size;
     double factor;

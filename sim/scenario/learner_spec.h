@@ -2,6 +2,8 @@
 #pragma once
 
 #include "base/curve.h"
+#include "base/error.h"
+#include "scenario/dataset.h"
 
 #include <stdbool.h>
 
@@ -23,8 +25,32 @@ typedef struct {
 } PdNoiseSpec;
 
 typedef enum {
+    PD_SCHEDULE_CONSTANT,
+    PD_SCHEDULE_STEP,
+    PD_SCHEDULE_COSINE,
+    PD_SCHEDULE_INVERSE_ROOT
+} PdRateSchedule;
+
+/* Real SGD. Spans of the schedule are in epochs of progress. */
+typedef struct {
+    PdPlace place;
+    const char *train_path, *test_path, *label;
+    int hold_out;
+    PdDataset *data; /* NULL until the simulation's own process has loaded it */
+
+    double learning_rate, momentum, weight_decay, lambda;
+    bool biases;
+    PdRateSchedule schedule;
+    double warmup, decay, decay_every, epochs;
+    int evaluate_every; /* samples; 0 for a tenth of an epoch */
+    int base_batch, max_batch;
+} PdRealSpec;
+
+typedef enum {
     PD_LEARNER_NONE,
-    PD_LEARNER_NOISE
+    PD_LEARNER_NOISE,
+    PD_LEARNER_MLP,
+    PD_LEARNER_FACTORISATION
 } PdLearnerKind;
 
 typedef struct {
@@ -34,7 +60,13 @@ typedef struct {
     double target; /* NAN if there is none */
     int base_batch, max_batch;
     PdNoiseSpec noise;
+    PdRealSpec real;
 } PdLearnerSpec;
+
+static inline bool pd_learner_is_real(const PdLearnerSpec *spec)
+{
+    return spec->kind >= PD_LEARNER_MLP;
+}
 
 /* A spec for no learner. */
 PdLearnerSpec pd_learner_spec_new(void);

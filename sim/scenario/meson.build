@@ -1,4 +1,5 @@
 sim_sources += files(
+  'dataset.c',
   'hosts.c',
   'learner_spec.c',
   'platform.c',

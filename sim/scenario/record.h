@@ -58,10 +58,18 @@ typedef struct {
 } PdWorkerResult;
 
 typedef struct {
-    double time_s;
-    int64_t steps, rebalances;
-    double samples, epochs;
-    double metric, target; /* NAN if there is none */
+    double start_s, time_s;
+    double alone_s; /* its time without the other jobs; NAN if there are none */
+    int64_t steps, updates, rebalances;
+    double epochs;
+    /* Every sample that is issued ends up as exactly one of the four that follow. */
+    double issued_samples, samples, dropped_samples, lost_samples, unfinished_samples;
+    double moved_samples;
+    double mean_staleness;
+    int most_staleness, most_versions;
+    int checkpoints, restarts, resizes;
+    double lost_s;
+    double metric, loss, target; /* NAN if there is none */
     bool reached;
     const char *ended_by;
     double control_s; /* the part of every worker's waiting that policies cost */

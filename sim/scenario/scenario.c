@@ -7,6 +7,7 @@ static void clear_job(void *data)
     PdJobSpec *job = data;
     g_clear_pointer(&job->gpus, g_array_unref);
     pd_workload_free(job->workload);
+    g_free(job->servers.vertex);
     g_free(job->batch.initial_state);
     g_free(job->sync.initial_state);
     g_free(job->allreduce.initial_state);
@@ -45,8 +46,7 @@ void pd_scenario_free(PdScenario *scenario)
 
 int pd_job_min_global(const PdJobSpec *job, int workers)
 {
-    const PdLearnerSpec *learner = &job->workload->learner;
-    return MAX(workers, learner->kind == PD_LEARNER_NOISE ? learner->base_batch : 1);
+    return MAX(workers, job->workload->learner.kind != PD_LEARNER_NONE ? job->base_batch : 1);
 }
 
 int pd_job_max_global(const PdJobSpec *job)

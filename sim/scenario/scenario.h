@@ -7,6 +7,8 @@
 #include "scenario/policy_choice.h"
 #include "scenario/workload.h"
 
+#include <paddock/sync.h>
+
 /* A job ends at the first limit that it meets. Those not set are 0, or NAN for the metric. */
 typedef struct {
     int steps;
@@ -21,11 +23,39 @@ typedef struct {
 } PdObserveSpec;
 
 typedef struct {
+    int shards;  /* 0 where gradients go by allreduce */
+    int *vertex; /* of each shard */
+    double update_s, update_rate;
+} PdServersSpec;
+
+typedef struct {
+    int size; /* 0 leaves it to the trainer */
+    double sample_bytes;
+} PdTasksSpec;
+
+typedef enum {
+    PD_RECOVER_BY_RESTART,
+    PD_RECOVER_BY_SHRINKING
+} PdRecoveryMode;
+
+typedef struct {
+    PdRecoveryMode mode;
+    double restart_s;
+    double checkpoint_every_s, checkpoint_s; /* the first is 0 for no checkpoints */
+} PdRecoverySpec;
+
+typedef struct {
     const char *name;
     GArray *gpus; /* of int, by rank */
     PdWorkload *workload;
-    int global;
+    double start_s;
+    int global, base_batch;
     PdPolicyChoice batch, sync, allreduce;
+    PdSyncRules rules;
+    PdServersSpec servers;
+    PdTasksSpec tasks;
+    double staleness_penalty;
+    PdRecoverySpec recovery;
     PdObserveSpec observe;
     double jitter;
     PdStop stop;

@@ -32,11 +32,12 @@ typedef struct {
 typedef struct {
     const char *name;
     double gradient_bytes;
-    GArray *buckets; /* of PdBucket, in the order that they fill */
-    double backward; /* its share of a pass */
-    GArray *compute; /* of PdComputeModel */
-    double samples;  /* in an epoch; 0 if unknown */
-    int batch;       /* the usual global batch; 0 if unknown */
+    GArray *buckets;    /* of PdBucket, in the order that they fill */
+    double backward;    /* its share of a pass */
+    GArray *compute;    /* of PdComputeModel */
+    double samples;     /* in an epoch; 0 if unknown */
+    int batch;          /* the usual global batch; 0 if unknown */
+    double per_epoch_s; /* that all workers stand still as an epoch begins */
     PdShape shape;
     PdLearnerSpec learner;
 } PdWorkload;

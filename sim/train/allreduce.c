@@ -68,7 +68,7 @@ static void finish_if_done(Allreduce *self)
     self->computed = 0;
     self->bucket = 0;
     for (int i = 0; i < job->members; i++) {
-        self->gradients[i] = (PdGradient){.samples = job->member[i]->batch};
+        self->gradients[i] = (PdGradient){.samples = job->member[i]->batch, .weight = 1};
     }
     pd_job_apply(job, self->gradients, job->members);
     pd_job_release(job, job->member, job->members);
@@ -134,6 +134,7 @@ static double step_s(PdExchange *exchange, const PdPassCurve *curves, const int 
     for (int i = 0; i < self->job->members; i++) {
         double compute_s = pd_compute_s(&curves[i], batch[i]);
         double pass_s = compute_s / pd_passes(&curves[i], batch[i]);
+        compute_s += self->job->member[i]->model->update_s;
         slowest_s = fmax(slowest_s, compute_s);
         for (int k = 0; k < buckets; k++) {
             full_s[k] = fmax(full_s[k], compute_s - share_after(self, k) * pass_s);
@@ -147,6 +148,13 @@ static double step_s(PdExchange *exchange, const PdPassCurve *curves, const int 
     return fmax(end_s, slowest_s);
 }
 
+/* All routes are known by the end of the first step. */
+static bool uses(const PdExchange *exchange, int link)
+{
+    const Allreduce *self = (const Allreduce *)exchange;
+    return self->job->step == self->job->formed_step || pd_collectives_use(self->collectives, link);
+}
+
 static void free_exchange(PdExchange *exchange)
 {
     Allreduce *self = (Allreduce *)exchange;
@@ -158,8 +166,8 @@ static void free_exchange(PdExchange *exchange)
 
 PdExchange *pd_allreduce_exchange_new(PdJob *job)
 {
-    static const PdExchangeClass class = {admit,   computed, speed_changed,
-                                          control, step_s,   free_exchange};
+    static const PdExchangeClass class = {admit,  computed, speed_changed, control,
+                                          step_s, uses,     free_exchange};
     Allreduce *self = g_new(Allreduce, 1);
     *self = (Allreduce){.exchange = {&class},
                         .job = job,

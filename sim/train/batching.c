@@ -48,7 +48,7 @@ PdBatching *pd_batching_new(PdJob *job, int global)
         max_batch[i] = curves[i].max_batch;
         job->batch[i] = global / workers + (i < global % workers);
     }
-    const PdLearnerSpec *learner = &job->spec->workload->learner;
+
     PdBatching *self = g_new(PdBatching, 1);
     *self = (PdBatching){
         .truth = {.curve = curves, .step_s = true_step_s, .gain = true_gain},
@@ -60,7 +60,7 @@ PdBatching *pd_batching_new(PdJob *job, int global)
                  .global = global,
                  .min_global = pd_job_min_global(job->spec, workers),
                  .max_global = pd_job_max_global(job->spec),
-                 .base_batch = learner->base_batch > 0 ? learner->base_batch : global,
+                 .base_batch = job->spec->base_batch,
                  .batch = job->batch},
         .curves = curves,
         .proposal = pd_new(int, workers),
@@ -82,7 +82,12 @@ void pd_batching_free(PdBatching *batching)
 
 void pd_batching_observe(PdBatching *batching)
 {
-    const PdJob *job = batching->job;
+    PdJob *job = batching->job;
+    double slowest_s = 0;
+    for (int i = 0; i < job->members; i++) {
+        slowest_s = MAX(slowest_s, job->member[i]->computed_s);
+    }
+    job->last_comm_s = fmax(0, pd_now(job->world) - job->step_resume_s - slowest_s);
     if (batching->policy->hooks.batch.observe == NULL) {
         return;
     }
@@ -91,11 +96,10 @@ void pd_batching_observe(PdBatching *batching)
     int *batch = (int *)(report->compute_s + workers);
     double noise = job->spec->observe.noise;
     PdRandom random = {(uint32_t)job->world->scenario->seed, PD_DRAW_OBSERVATION, 0, 0};
-    double last_finish_s = 0;
+
     for (size_t i = 0; i < workers; i++) {
         const PdWorker *worker = job->member[i];
-        double compute_s = worker->spent_s[PD_COMPUTING];
-        last_finish_s = MAX(last_finish_s, worker->started_s + compute_s);
+        double compute_s = worker->computed_s;
         random.entity = (uint64_t)worker->gpu;
         random.index = (uint64_t)job->step;
         report->compute_s[i] = noise > 0 ? compute_s * pd_random_factor(&random, noise) : compute_s;
@@ -107,7 +111,7 @@ void pd_batching_observe(PdBatching *batching)
         .step = job->step,
         .batch = batch,
         .compute_s = report->compute_s,
-        .comm_s = fmax(0, report->made_s - last_finish_s) * pd_random_factor(&random, noise),
+        .comm_s = job->last_comm_s * pd_random_factor(&random, noise),
         .grad_sqr = job->learner != NULL ? job->learner->grad_sqr : NAN,
         .grad_var = job->learner != NULL ? job->learner->grad_var : NAN,
     };
@@ -196,14 +200,15 @@ double pd_batching_decide(PdBatching *batching)
     const PdControlCosts *costs = &job->world->scenario->platform->control;
     double cost_s = policy->charged_s;
     policy->charged_s = 0;
-    if (policy->hooks.batch.observe != NULL && job->step > 0) {
+    bool is_under_way = job->step > job->formed_step;
+    if (policy->hooks.batch.observe != NULL && is_under_way) {
         cost_s += costs->decide_s + view->workers * costs->per_worker_s;
     }
     if (memcmp(batching->proposal, job->batch, size) != 0 &&
         check_proposal(batching, pd_world_error(job->world))) {
         memcpy(job->batch, batching->proposal, size);
-        job->rebalances += job->step > 0;
-        cost_s += job->step > 0 ? costs->reconfigure_s : 0;
+        job->result.rebalances += is_under_way;
+        cost_s += is_under_way ? costs->reconfigure_s : 0;
     }
     return view->truth != NULL ? 0 : cost_s;
 }

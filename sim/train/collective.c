@@ -22,8 +22,10 @@ struct PdCollectives {
     PdInstance *policy;
     PdGraph measured; /* the platform, with its links as the policy last saw them */
     uint64_t measured_state;
+    PdRouter *router; /* on that graph, once the policy has replanned */
     PdGroup group;
-    GHashTable *plans; /* of Sized, by bytes */
+    double *reduce_s_per_byte; /* of each GPU */
+    GHashTable *plans;         /* of Sized, by bytes */
     PdPlayback *playback;
     PdTimer timer;
     PdCallback done;
@@ -56,14 +58,18 @@ PdCollectives *pd_collectives_new(PdJob *job, PdCallback done, void *data)
     *self = (PdCollectives){
         .job = job,
         .policy = pd_job_start_policy(job, &job->spec->allreduce),
-        .measured = *world->graph,
+        .measured = job->graph,
+        .reduce_s_per_byte = pd_new(double, world->graph->gpus),
         .group = {&self->measured, job->members, gpu},
         .plans = g_hash_table_new_full(g_double_hash, g_double_equal, NULL, free_sized),
         .timer = {.fire = on_done, .data = self},
         .done = done,
         .data = data,
     };
-    self->measured.bandwidth = pd_copy(world->graph->bandwidth, world->graph->links);
+    self->measured.bandwidth = pd_copy(job->graph.bandwidth, job->graph.links);
+    for (int rank = 0; rank < job->members; rank++) {
+        self->reduce_s_per_byte[gpu[rank]] = job->member[rank]->model->reduce_s_per_byte;
+    }
     return self;
 }
 
@@ -72,7 +78,9 @@ void pd_collectives_free(PdCollectives *collectives)
     pd_playback_free(collectives->playback);
     pd_engine_cancel_timer(collectives->job->world->engine, &collectives->timer);
     g_hash_table_unref(collectives->plans);
+    pd_router_free(collectives->router);
     pd_instance_free(collectives->policy);
+    g_free(collectives->reduce_s_per_byte);
     g_free((void *)collectives->measured.bandwidth);
     g_free((void *)collectives->group.gpu);
     g_free(collectives);
@@ -87,10 +95,11 @@ static Sized *plan_for(PdCollectives *self, double bytes)
     PdWorld *world = self->job->world;
     g_autoptr(PdPlan) plan = pd_instance_plan(self->policy, &self->group, bytes,
                                               self->job->step + 1, pd_world_error(world));
-    PdSchedule *schedule = plan == NULL
-                               ? NULL
-                               : pd_schedule_new(plan, world->router, self->group.gpu,
-                                                 world->scenario->exact, pd_world_error(world));
+    PdSchedule *schedule =
+        plan == NULL
+            ? NULL
+            : pd_schedule_new(plan, self->router != NULL ? self->router : self->job->router,
+                              self->group.gpu, world->scenario->exact, pd_world_error(world));
     if (schedule == NULL) {
         return NULL;
     }
@@ -103,7 +112,10 @@ static Sized *plan_for(PdCollectives *self, double bytes)
 
 static PdPlaybackSetup setup_for(PdCollectives *self, double bytes)
 {
-    return (PdPlaybackSetup){.bytes = bytes, .done = on_done, .data = self};
+    return (PdPlaybackSetup){.bytes = bytes,
+                             .reduce_s_per_byte = self->reduce_s_per_byte,
+                             .done = on_done,
+                             .data = self};
 }
 
 static double duration_of(PdCollectives *self, Sized *sized)
@@ -166,6 +178,12 @@ static double *measure_links(const PdCollectives *self)
     return measured;
 }
 
+bool pd_collectives_use(const PdCollectives *collectives, int link)
+{
+    return pd_router_uses(
+        collectives->router != NULL ? collectives->router : collectives->job->router, link);
+}
+
 double pd_collectives_control(PdCollectives *collectives)
 {
     PdWorld *world = collectives->job->world;
@@ -173,7 +191,7 @@ double pd_collectives_control(PdCollectives *collectives)
     uint64_t state = pd_engine_link_state(world->engine);
     double cost_s = 0;
     if (policy->hooks.allreduce.replan != NULL && state != collectives->measured_state &&
-        collectives->job->step > 0 && collectives->group.ranks > 1) {
+        collectives->job->step > collectives->job->formed_step && collectives->group.ranks > 1) {
         collectives->measured_state = state;
         g_autofree double *measured = measure_links(collectives);
         PdAllreduceView view = {&policy->host, &collectives->group,
@@ -183,6 +201,8 @@ double pd_collectives_control(PdCollectives *collectives)
             g_free((void *)collectives->measured.bandwidth);
             collectives->measured.bandwidth = g_steal_pointer(&measured);
             g_hash_table_remove_all(collectives->plans);
+            pd_router_free(collectives->router);
+            collectives->router = pd_router_new(&collectives->measured);
             cost_s = world->scenario->platform->control.reconfigure_s;
         }
     }

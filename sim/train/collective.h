@@ -17,5 +17,8 @@ void pd_collectives_start(PdCollectives *collectives, double bytes);
 /* The time of one alone on the links as they are now. */
 double pd_collectives_duration(PdCollectives *collectives, double bytes);
 
+/* Whether the plans made so far send over a link. */
+bool pd_collectives_use(const PdCollectives *collectives, int link);
+
 /* Lets the policy drop its plans if links have changed. Returns the time that it has charged. */
 double pd_collectives_control(PdCollectives *collectives);

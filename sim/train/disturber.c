@@ -2,6 +2,7 @@
 
 #include "base/random.h"
 #include "train/hosts/hosts.h"
+#include "train/job.h"
 
 #include <math.h>
 
@@ -30,9 +31,10 @@ struct PdDisturber {
     int count;
     Source *sources;
     GQueue episodes;
-    GSList **on_gpu, **on_link; /* the episodes that hit each */
-    double *host_slowdown;      /* of each GPU */
-    double *stream_load;        /* of each link */
+    GSList **on_gpu, **on_link;           /* the episodes that hit each */
+    int *vertex_failures, *link_failures; /* that are going on */
+    double *host_slowdown;                /* of each GPU */
+    double *stream_load;                  /* of each link */
 };
 
 static double product(const GSList *episodes)
@@ -44,31 +46,46 @@ static double product(const GSList *episodes)
     return factor;
 }
 
+static char *name_target(const PdGraph *graph, PdDisturbanceKind kind, int target)
+{
+    if (kind == PD_SLOW_LINK || kind == PD_FAIL_LINK) {
+        return g_strdup_printf("%s>%s", graph->name[graph->from[target]],
+                               graph->name[graph->to[target]]);
+    }
+    return kind == PD_FAIL_NODE ? g_strdup_printf("node%d", target) : g_strdup(graph->name[target]);
+}
+
 static void record(const Episode *episode, bool starts)
 {
+    static const char *const names[][2] = {
+        {"gpu-back", "slow-gpu"}, {"link-back", "slow-link"}, {"recover", "fail"}};
     const PdWorld *world = episode->source->disturber->world;
-    const PdGraph *graph = world->graph;
-    if (world->sink->event == NULL) {
-        return;
-    }
-    bool on_gpus = episode->source->spec->kind == PD_SLOW_GPU;
-    for (int i = 0; i < episode->count; i++) {
-        int target = episode->targets[i];
-        g_autofree char *subject = on_gpus
-                                       ? g_strdup(graph->name[target])
-                                       : g_strdup_printf("%s>%s", graph->name[graph->from[target]],
-                                                         graph->name[graph->to[target]]);
-        static const char *const kinds[2][2] = {{"link-back", "slow-link"},
-                                                {"gpu-back", "slow-gpu"}};
-        PdEventRecord event = {.job = -1,
-                               .time_s = pd_now(world),
-                               .source = "cluster",
-                               .kind = kinds[on_gpus][starts],
-                               .worker = on_gpus ? target : -1,
-                               .value = episode->factor,
-                               .subject = subject};
+    PdDisturbanceKind kind = episode->source->spec->kind;
+    for (int i = 0; world->sink->event != NULL && i < episode->count; i++) {
+        g_autofree char *subject = name_target(world->graph, kind, episode->targets[i]);
+        PdEventRecord event = {
+            .job = -1,
+            .time_s = pd_now(world),
+            .source = "cluster",
+            .kind = names[MIN(kind, PD_FAIL_GPU)][starts],
+            .worker = kind == PD_SLOW_GPU || kind == PD_FAIL_GPU ? episode->targets[i] : -1,
+            .value = pd_is_failure(kind) ? NAN : episode->factor,
+            .subject = subject};
         world->sink->event(world->sink->data, &event);
     }
+}
+
+bool pd_disturber_vertex_is_down(const PdDisturber *disturber, int vertex)
+{
+    return disturber->vertex_failures[vertex] > 0;
+}
+
+bool pd_disturber_link_is_down(const PdDisturber *disturber, int link)
+{
+    const PdGraph *graph = disturber->world->graph;
+    return disturber->link_failures[link] > 0 ||
+           pd_disturber_vertex_is_down(disturber, graph->from[link]) ||
+           pd_disturber_vertex_is_down(disturber, graph->to[link]);
 }
 
 static void refresh_gpu(const PdDisturber *disturber, int gpu)
@@ -82,7 +99,9 @@ static void refresh_gpu(const PdDisturber *disturber, int gpu)
 static void refresh_link(const PdDisturber *disturber, int link)
 {
     const PdWorld *world = disturber->world;
-    double bandwidth = world->graph->bandwidth[link] / product(disturber->on_link[link]);
+    double bandwidth = pd_disturber_link_is_down(disturber, link)
+                           ? 0
+                           : world->graph->bandwidth[link] / product(disturber->on_link[link]);
     pd_engine_set_bandwidth(world->engine, link,
                             fmax(bandwidth - disturber->stream_load[link], bandwidth / 10));
 }
@@ -99,7 +118,7 @@ void pd_disturber_set_stream_load(PdDisturber *disturber, int link, double bandw
     refresh_link(disturber, link);
 }
 
-static void take_effect(Episode *episode, bool starts)
+static void slow_down(Episode *episode, bool starts)
 {
     PdDisturber *disturber = episode->source->disturber;
     bool on_gpus = episode->source->spec->kind == PD_SLOW_GPU;
@@ -109,7 +128,48 @@ static void take_effect(Episode *episode, bool starts)
         *active = starts ? g_slist_prepend(*active, episode) : g_slist_remove(*active, episode);
         (on_gpus ? refresh_gpu : refresh_link)(disturber, target);
     }
-    if (episode->source->spec->trace.slowdown == NULL) {
+}
+
+static void fail(const Episode *episode, int change)
+{
+    PdDisturber *disturber = episode->source->disturber;
+    const PdWorld *world = disturber->world;
+    const PdGraph *graph = world->graph;
+    PdDisturbanceKind kind = episode->source->spec->kind;
+    for (int i = 0; i < episode->count; i++) {
+        for (int vertex = 0; kind == PD_FAIL_NODE && vertex < graph->vertices; vertex++) {
+            disturber->vertex_failures[vertex] +=
+                graph->node[vertex] == episode->targets[i] ? change : 0;
+        }
+        if (kind != PD_FAIL_NODE) {
+            (kind == PD_FAIL_GPU ? disturber->vertex_failures
+                                 : disturber->link_failures)[episode->targets[i]] += change;
+        }
+    }
+    for (int link = 0; link < graph->links; link++) {
+        if (pd_disturber_link_is_down(disturber, link) !=
+            (pd_engine_bandwidths(world->engine)[link] == 0)) {
+            refresh_link(disturber, link);
+        }
+    }
+    for (guint i = 0; i < world->jobs->len; i++) {
+        PdJob *job = world->jobs->pdata[i];
+        if (job->has_started && job->result.ended_by == NULL) {
+            pd_engine_set_timer(world->engine, &job->review, pd_now(world));
+        }
+    }
+}
+
+static void take_effect(Episode *episode, bool starts)
+{
+    const PdDisturbance *spec = episode->source->spec;
+    episode->source->disturber->world->setbacks += starts && isinf(episode->factor);
+    if (pd_is_failure(spec->kind)) {
+        fail(episode, starts ? 1 : -1);
+    } else {
+        slow_down(episode, starts);
+    }
+    if (spec->trace.slowdown == NULL) {
         record(episode, starts);
     }
 }
@@ -194,6 +254,8 @@ PdDisturber *pd_disturber_new(PdWorld *world)
                                .sources = pd_new(Source, count),
                                .on_gpu = pd_new(GSList *, world->graph->gpus),
                                .on_link = pd_new(GSList *, world->graph->links),
+                               .vertex_failures = pd_new(int, world->graph->vertices),
+                               .link_failures = pd_new(int, world->graph->links),
                                .host_slowdown = pd_new(double, world->graph->gpus),
                                .stream_load = pd_new(double, world->graph->links)};
     for (int gpu = 0; gpu < world->graph->gpus; gpu++) {
@@ -211,7 +273,7 @@ void pd_disturber_free(PdDisturber *disturber)
         Episode *episode = place->data;
         GSList **active =
             episode->source->spec->kind == PD_SLOW_GPU ? disturber->on_gpu : disturber->on_link;
-        for (int i = 0; i < episode->count; i++) {
+        for (int i = 0; !pd_is_failure(episode->source->spec->kind) && i < episode->count; i++) {
             g_clear_slist(&active[episode->targets[i]], NULL);
         }
         g_free(episode);
@@ -222,6 +284,8 @@ void pd_disturber_free(PdDisturber *disturber)
     g_free(disturber->sources);
     g_free(disturber->on_gpu);
     g_free(disturber->on_link);
+    g_free(disturber->vertex_failures);
+    g_free(disturber->link_failures);
     g_free(disturber->host_slowdown);
     g_free(disturber->stream_load);
     g_free(disturber);

@@ -15,5 +15,9 @@ double pd_disturber_traced(const PdDisturber *disturber, int gpu, int64_t iterat
 void pd_disturber_set_host_slowdown(PdDisturber *disturber, int gpu, double slowdown);
 void pd_disturber_set_stream_load(PdDisturber *disturber, int link, double bandwidth);
 
+/* A link is also down while either of its ends is. */
+bool pd_disturber_vertex_is_down(const PdDisturber *disturber, int vertex);
+bool pd_disturber_link_is_down(const PdDisturber *disturber, int link);
+
 /* No link changes before this time. */
 double pd_disturber_steady_until(const PdDisturber *disturber);

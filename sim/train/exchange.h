@@ -17,6 +17,8 @@ typedef struct {
     double (*control)(PdExchange *exchange);
     /* A step's true time on an idle network, without jitter. */
     double (*step_s)(PdExchange *exchange, const PdPassCurve *curves, const int *batch);
+    /* Whether a step may need the link. */
+    bool (*uses)(const PdExchange *exchange, int link);
     /* Cancels all that is under way. */
     void (*free)(PdExchange *exchange);
 } PdExchangeClass;
@@ -26,3 +28,4 @@ struct PdExchange {
 };
 
 PdExchange *pd_allreduce_exchange_new(PdJob *job);
+PdExchange *pd_server_exchange_new(PdJob *job);

@@ -1,5 +1,7 @@
-/* One training job: its workers, policies, exchange and learner. A step is done when every
- * worker has finished that many iterations. */
+/* One training job: its workers, policies, exchange and learner.
+ *
+ * Under a barrier a step is one iteration of every worker. Without one it is a global batch's
+ * worth of samples, from whichever workers. */
 #pragma once
 
 #include "learn/learner.h"
@@ -7,49 +9,81 @@
 #include "train/exchange.h"
 #include "train/instance.h"
 
+typedef struct PdTasks PdTasks;
+
+/* What a job goes back to when it loses its state. */
+typedef struct {
+    int64_t step;
+    double samples;
+    PdLearner *learner;
+    double work_s; /* done since */
+    bool is_being_saved;
+} PdCheckpoint;
+
 struct PdJob {
     PdWorld *world;
     const PdJobSpec *spec;
     int index;
+    PdWorker *workers;  /* by id */
+    PdLearner *learner; /* NULL if the workload has none */
 
-    PdWorker *workers; /* by id */
-    int members;
+    /* The team: all of this is made anew when membership or routes change. */
+    int members;       /* 0 while the job cannot run */
     PdWorker **member; /* this and the next three go by a member's index */
     int *id, *batch;
     int64_t *iteration;
-    int at_step; /* members that have done no more iterations than `step` */
-
+    int64_t slowest;
+    int at_slowest;
+    PdGraph graph;     /* the platform without the links that are down */
+    double *bandwidth; /* that graph's */
+    bool *was_down;    /* when the team was formed */
+    PdRouter *router;
     PdExchange *exchange;
     PdBatching *batching;
     PdInstance *sync;
-    PdLearner *learner; /* NULL if the workload has none */
-    PdTimer resume;     /* set while controllers hold the workers */
+    PdTasks *tasks;
 
-    int64_t step, rebalances;
-    double samples;
-    double start_s, end_s, step_start_s, step_start_samples;
-    double control_s, step_control_s;
-    double target;
-    bool reached;
-    const char *ended_by; /* NULL while it runs */
+    PdTimer resume; /* set while the workers are held */
+    PdTimer review; /* set when the team may have to change */
+    bool has_started, servers_lost_state;
+    bool wants_new_team, is_between_teams; /* at the step's end; and now that it has come */
+    int64_t formed_step;
+    PdCheckpoint checkpoint;
+
+    int global;
+    int64_t step, best_step;
+    double step_start_s, step_resume_s, step_start_samples, step_control_s;
+    double last_comm_s; /* what the last step took beyond its slowest worker */
+    double epochs_begun;
+    int64_t recorded_evaluations;
+    double staleness_sum;
+    PdJobResult result; /* the counts so far; `ended_by` is NULL while it runs */
 };
 
+/* job.c */
 PdJob *pd_job_new(PdWorld *world, int index);
 void pd_job_free(PdJob *job);
-
 /* An instance whose events are recorded as the job's. */
 PdInstance *pd_job_start_policy(PdJob *job, const PdPolicyChoice *choice);
+/* `worker` is an id, or -1. */
+void pd_job_record_event(const PdJob *job, const char *kind, int worker, double value);
+/* NAN if the size of the data is unknown. */
+double pd_job_epoch(const PdJob *job);
+/* The caller frees its `workers`. */
+PdJobResult pd_job_result(const PdJob *job);
 
+/* steps.c. Begins a step after holding the workers for `pause_s` and whatever else is due. */
+void pd_job_begin_step(PdJob *job, double pause_s);
+void pd_job_resume(void *data);
 /* For exchanges. Release may end the job or begin new iterations, so it comes last. */
 void pd_job_start_worker(PdJob *job, PdWorker *worker);
 void pd_job_apply(PdJob *job, const PdGradient *gradients, int count);
 void pd_job_release(PdJob *job, PdWorker *const *workers, int count);
 
-/* NAN if the size of the data is unknown. */
-double pd_job_epoch(const PdJob *job);
+/* team.c. Starts the job, answers failures, and clears up after its end. */
+void pd_job_review(void *data);
+void pd_job_disband(PdJob *job);
+void pd_job_save_checkpoint(PdJob *job);
 
-/* Appends who waits for what, unless the job has ended. */
+/* stall.c. Appends who waits for what, unless the job has ended. */
 void pd_job_describe_stall(const PdJob *job, GString *text);
-
-/* The caller frees its `workers`. */
-PdJobResult pd_job_result(const PdJob *job);

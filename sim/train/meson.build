@@ -5,8 +5,12 @@ sim_sources += files(
   'disturber.c',
   'instance.c',
   'job.c',
+  'servers.c',
   'services.c',
   'stall.c',
+  'steps.c',
+  'tasks.c',
+  'team.c',
   'train.c',
   'worker.c',
 )

@@ -1,4 +1,5 @@
 /* Explains why a job cannot go on. */
+#include "train/disturber.h"
 #include "train/job.h"
 
 #include <math.h>
@@ -38,15 +39,44 @@ static bool name_workers(const PdJob *job, Plight plight, GString *text)
     return count > 0;
 }
 
+static void describe_failures(const PdJob *job, GString *text)
+{
+    const PdWorld *world = job->world;
+    const PdGraph *graph = world->graph;
+    g_string_append(text, " all its workers wait for what has failed and does not return:");
+    int count = 0;
+    for (int vertex = 0; vertex < graph->vertices; vertex++) {
+        if (graph->kind[vertex] <= PD_VERTEX_HOST &&
+            pd_disturber_vertex_is_down(world->disturber, vertex) && count++ < MOST_NAMED) {
+            g_string_append_printf(text, " %s", graph->name[vertex]);
+        }
+    }
+    for (int link = 0, vertices = count; vertices == 0 && link < graph->links; link++) {
+        if (pd_disturber_link_is_down(world->disturber, link) && count++ < MOST_NAMED) {
+            g_string_append_printf(text, " %s>%s", graph->name[graph->from[link]],
+                                   graph->name[graph->to[link]]);
+        }
+    }
+    if (count == 0) {
+        g_string_append(text, " a route to its servers");
+    } else if (job->spec->recovery.mode == PD_RECOVER_BY_RESTART) {
+        g_string_append(text, "\n    Give the failure a 'for', or set recovery.mode to shrink.");
+    }
+}
+
 void pd_job_describe_stall(const PdJob *job, GString *text)
 {
-    if (job->ended_by != NULL) {
+    if (job->result.ended_by != NULL) {
         return;
     }
     const PdGraph *graph = job->world->graph;
     int link = pd_engine_blocking_link(job->world->engine);
     g_string_append_printf(text, "\n  %s, in step %" G_GINT64_FORMAT ":", job->spec->name,
                            job->step + 1);
+    if (job->members == 0) {
+        describe_failures(job, text);
+        return;
+    }
     if (name_workers(job, STOPPED, text)) {
         g_string_append(text, ": stopped by a disturbance that never ends");
     }

@@ -5,12 +5,22 @@
 #include "train/hosts/hosts.h"
 #include "train/job.h"
 
+enum {
+    MOST_SETBACKS = 10000
+};
+
 static void report_stall(PdWorld *world)
 {
     GString *text = g_string_new(NULL);
     g_string_printf(text, "the run cannot go on at %s",
                     pd_quantity_text(pd_now(world), PD_SECONDS).text);
-    for (guint i = 0; i < world->jobs->len; i++) {
+    if (world->setbacks > MOST_SETBACKS) {
+        g_string_append_printf(text,
+                               ": %d failures came without any job getting further; checkpoint "
+                               "more often, or make them rarer",
+                               MOST_SETBACKS);
+    }
+    for (guint i = 0; world->setbacks <= MOST_SETBACKS && i < world->jobs->len; i++) {
         pd_job_describe_stall(world->jobs->pdata[i], text);
     }
     pd_fail(&world->error, "%s", text->str);
@@ -46,7 +56,9 @@ static PdResults *collect_results(const PdWorld *world)
     return results;
 }
 
-PdResults *pd_train(const PdScenario *scenario, const PdSink *sink, PdPulse *pulse, GError **error)
+/* Runs one job, or all if `only` is -1. */
+static PdResults *run_jobs(const PdScenario *scenario, int only, const PdSink *sink, PdPulse *pulse,
+                           GError **error)
 {
     const PdGraph *graph = pd_platform_graph(scenario->platform);
     g_autoptr(PdRouter) router = pd_router_new(graph);
@@ -59,15 +71,17 @@ PdResults *pd_train(const PdScenario *scenario, const PdSink *sink, PdPulse *pul
                      .engine = engine,
                      .router = router,
                      .jobs = g_ptr_array_new_with_free_func((GDestroyNotify)pd_job_free),
-                     .unfinished = pd_length(scenario->jobs),
                      .worker_on = worker_on};
     world.disturber = pd_disturber_new(&world);
     world.hosts = scenario->hosts != NULL ? pd_hosts_new(&world) : NULL;
     for (int i = 0; i < pd_length(scenario->jobs); i++) {
-        g_ptr_array_add(world.jobs, pd_job_new(&world, i));
+        if (only < 0 || i == only) {
+            g_ptr_array_add(world.jobs, pd_job_new(&world, i));
+            world.unfinished++;
+        }
     }
     while (world.unfinished > 0 && world.error == NULL) {
-        if (!pd_engine_step(engine)) {
+        if (!pd_engine_step(engine) || world.setbacks > MOST_SETBACKS) {
             report_stall(&world);
         }
     }
@@ -79,4 +93,22 @@ PdResults *pd_train(const PdScenario *scenario, const PdSink *sink, PdPulse *pul
     g_clear_pointer(&world.hosts, pd_hosts_free);
     pd_disturber_free(world.disturber);
     return results;
+}
+
+PdResults *pd_train(const PdScenario *scenario, const PdSink *sink, PdPulse *pulse, GError **error)
+{
+    g_autoptr(PdResults) results = run_jobs(scenario, -1, sink, pulse, error);
+    for (int i = 0; results != NULL && scenario->lists_jobs && i < pd_length(scenario->jobs); i++) {
+        /* Alone, a job may meet other failures and never end. That leaves its slowdown unknown. */
+        g_autoptr(PdResults) alone = run_jobs(scenario, i, &(PdSink){0}, pulse, NULL);
+        if (pulse->stop) {
+            pd_fail(error, "interrupted");
+            return NULL;
+        }
+        if (alone != NULL) {
+            g_array_index(results->jobs, PdJobResult, i).alone_s =
+                g_array_index(alone->jobs, PdJobResult, 0).time_s;
+        }
+    }
+    return g_steal_pointer(&results);
 }

@@ -5,7 +5,7 @@
 
 typedef struct PdJob PdJob;
 
-/* Held is waiting outside an iteration, for a controller. */
+/* Held is waiting outside an iteration. */
 typedef enum {
     PD_HELD,
     PD_COMPUTING,
@@ -18,13 +18,20 @@ typedef enum {
 struct PdWorker {
     PdJob *job;
     int id;
-    int index; /* among the job's present members */
+    int index; /* among the job's members; -1 if it is none */
     int gpu;
     const PdComputeModel *model;
+    bool holds_state; /* its copy of the parameters is alive and up to date */
 
-    bool idle; /* between iterations */
-    int batch; /* of the iteration under way, or the last */
-    double started_s;
+    bool idle;                    /* between iterations */
+    int batch;                    /* the samples that it answers for and that are not yet applied */
+    int64_t iteration;            /* counted from 0 */
+    double started_s, computed_s; /* when it began, and how long it has computed since */
+    double factor;                /* on this iteration's work, from jitter and traces */
+
+    /* Of the iteration that has ended, until it is recorded. */
+    bool has_record;
+    int last_batch, staleness;
 
     double slowdown;
     double work_s; /* left as of `work_since_s`, at full speed */
@@ -34,7 +41,7 @@ struct PdWorker {
 
     PdActivity activity;
     double activity_since_s;
-    double spent_s[PD_ACTIVITIES]; /* in this iteration */
+    double spent_s[PD_ACTIVITIES]; /* since the last record */
     double total_s[PD_ACTIVITIES];
 };
 
@@ -43,11 +50,17 @@ void pd_worker_init(PdWorker *worker, PdJob *job, int id, int gpu);
 /* Books the time since the last switch to the old activity. */
 void pd_worker_switch(PdWorker *worker, PdActivity activity);
 
-/* Records the iteration that has just ended, and starts the accounts of the next. */
-void pd_worker_close_iteration(PdWorker *worker, int64_t step);
+void pd_worker_begin_iteration(PdWorker *worker, int64_t iteration, int batch);
 
-/* Computes the gradient of `batch` samples, then tells the job's exchange. */
-void pd_worker_start(PdWorker *worker, int64_t iteration, int batch);
+/* Computes on some samples, then tells the job's tasks. */
+void pd_worker_compute(PdWorker *worker, int samples);
+
+/* Stops computing, and forgets its samples. */
+void pd_worker_abandon(PdWorker *worker);
+
+/* End makes it idle. Close records the iteration that has ended, if it has not been recorded. */
+void pd_worker_end_iteration(PdWorker *worker);
+void pd_worker_close_iteration(PdWorker *worker);
 
 void pd_worker_set_slowdown(PdWorker *worker, double slowdown);
 

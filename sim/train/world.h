@@ -14,11 +14,12 @@ typedef struct {
     const PdSink *sink;
     PdPulse *pulse;
     PdEngine *engine;
-    PdRouter *router;
+    PdRouter *router; /* for the platform without failures */
     PdDisturber *disturber;
     PdHosts *hosts; /* NULL if nothing contends for memory */
     GPtrArray *jobs;
     int unfinished;
+    int setbacks;         /* failures and stops since a job last got further than before */
     PdWorker **worker_on; /* each GPU, or NULL */
     GError *error;        /* once set, the run ends */
 } PdWorld;

@@ -15,7 +15,10 @@ foreach name : [
   'engine',
   'fabric',
   'modules',
+  'real_sgd',
   'run_folder',
+  'servers',
+  'shared_cluster',
   'training',
 ]
   test(name, executable('test-' + name, name + '.c', dependencies: test_support), kwargs: gtest)

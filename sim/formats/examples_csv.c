@@ -1,0 +1,115 @@
+#include "formats/examples_csv.h"
+
+#include "base/arrays.h"
+#include "formats/table.h"
+
+#include <math.h>
+#include <string.h>
+
+typedef struct {
+    const char *label;
+    GPtrArray *features; /* their columns */
+    GHashTable *classes; /* from a label to its class plus one */
+} Layout;
+
+static bool add_row(Layout *layout, const PdTable *table, int row, PdExamples *examples,
+                    GError **error)
+{
+    float *values = examples->values + (size_t)examples->count * layout->features->len;
+    for (guint i = 0; i < layout->features->len; i++) {
+        double value = 0;
+        if (!pd_table_number(table, row, layout->features->pdata[i], -INFINITY, &value, error)) {
+            return false;
+        }
+        values[i] = (float)value;
+    }
+    const char *label = pd_table_text(table, row, layout->label);
+    if (*label == '\0') {
+        return pd_refuse_at(error, pd_table_place(table, row),
+                            "'%s' is empty; every row needs its class", layout->label);
+    }
+    if (!g_hash_table_contains(layout->classes, label)) {
+        g_hash_table_insert(layout->classes, g_strdup(label),
+                            GUINT_TO_POINTER(g_hash_table_size(layout->classes) + 1));
+    }
+    examples->labels[examples->count++] =
+        GPOINTER_TO_UINT(g_hash_table_lookup(layout->classes, label)) - 1;
+    return true;
+}
+
+static void make_room(PdExamples *examples, int rows, guint features)
+{
+    *examples = (PdExamples){.features = (int)features,
+                             .values = g_new(float, (size_t)rows *features),
+                             .labels = pd_new(uint32_t, rows)};
+}
+
+static void standardise(PdDataset *dataset)
+{
+    size_t features = (size_t)dataset->train.features;
+    size_t rows = (size_t)dataset->train.count;
+    for (size_t feature = 0; feature < features; feature++) {
+        double mean = 0;
+        double variance = 0;
+        for (size_t row = 0; row < rows; row++) {
+            mean += dataset->train.values[row * features + feature] / (double)rows;
+        }
+        for (size_t row = 0; row < rows; row++) {
+            variance +=
+                pow(dataset->train.values[row * features + feature] - mean, 2) / (double)rows;
+        }
+        double scale = variance > 1e-24 * mean * mean && variance > 0 ? 1 / sqrt(variance) : 0;
+        PdExamples *sets[] = {&dataset->train, &dataset->test};
+        for (size_t s = 0; s < G_N_ELEMENTS(sets); s++) {
+            for (size_t row = 0; row < (size_t)sets[s]->count; row++) {
+                float *value = &sets[s]->values[row * features + feature];
+                *value = (float)((*value - mean) * scale);
+            }
+        }
+    }
+}
+
+bool pd_examples_csv_read(const PdRealSpec *spec, PdDataset *dataset, GError **error)
+{
+    g_autofree char *label = g_strdelimit(g_ascii_strdown(spec->label, -1), " -", '_');
+    g_autoptr(PdTable) train =
+        pd_table_read(spec->train_path, (const char *[]){label, NULL}, error);
+    g_autoptr(PdTable) test = NULL;
+    if (train == NULL ||
+        (spec->test_path != NULL &&
+         (test = pd_table_read(spec->test_path, pd_table_columns(train), error)) == NULL)) {
+        return false;
+    }
+    g_autoptr(GPtrArray) features = g_ptr_array_new();
+    g_autoptr(GHashTable) classes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
+    /* A column without a name is a spreadsheet's row numbers. */
+    for (const char *const *column = pd_table_columns(train); *column != NULL; column++) {
+        if (**column != '\0' && !g_hash_table_add(names, (void *)*column)) {
+            return pd_refuse(error, "%s: two columns are named '%s'; give each its own name",
+                             spec->train_path, *column);
+        }
+        if (**column != '\0' && strcmp(*column, label) != 0) {
+            g_ptr_array_add(features, (void *)*column);
+        }
+    }
+    Layout layout = {label, features, classes};
+    int rows = pd_table_rows(train);
+    make_room(&dataset->train, rows, features->len);
+    make_room(&dataset->test, test != NULL ? pd_table_rows(test) : rows / spec->hold_out,
+              features->len);
+    for (int row = 0; row < rows; row++) {
+        bool is_held_out = test == NULL && (row + 1) % spec->hold_out == 0;
+        if (!add_row(&layout, train, row, is_held_out ? &dataset->test : &dataset->train, error)) {
+            return false;
+        }
+    }
+    for (int row = 0; test != NULL && row < pd_table_rows(test); row++) {
+        if (!add_row(&layout, test, row, &dataset->test, error)) {
+            return false;
+        }
+    }
+    dataset->classes = (int)g_hash_table_size(classes);
+    standardise(dataset);
+    return true;
+}

@@ -1,0 +1,8 @@
+/* Reads a scenario's `jobs`, and places them. */
+#pragma once
+
+#include "formats/job_block.h"
+
+/* Jobs inherit `shared`, the job keys at the scenario's top level. */
+bool pd_jobs_read(const PdNode *list, const PdJobKeys *shared, PdScenario *scenario,
+                  GError **error);

@@ -1,0 +1,248 @@
+/* A job's membership: forming its team, and answering failures and returns. */
+#include "train/disturber.h"
+#include "train/job.h"
+#include "train/tasks.h"
+
+#include <math.h>
+
+static int worker_count(const PdJob *job)
+{
+    return pd_length(job->spec->gpus);
+}
+
+static bool can_fail(const PdScenario *scenario)
+{
+    for (guint i = 0; i < scenario->disturbances->len; i++) {
+        if (pd_is_failure(g_array_index(scenario->disturbances, PdDisturbance, i).kind)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+void pd_job_save_checkpoint(PdJob *job)
+{
+    if (job->checkpoint.learner != NULL) {
+        job->checkpoint.learner->class->free(job->checkpoint.learner);
+    }
+    bool keeps_learner = job->learner != NULL && can_fail(job->world->scenario);
+    job->result.checkpoints += job->checkpoint.is_being_saved;
+    job->checkpoint =
+        (PdCheckpoint){.step = job->step,
+                       .samples = job->result.samples,
+                       .learner = keeps_learner ? job->learner->class->copy(job->learner) : NULL};
+}
+
+static void roll_back(PdJob *job)
+{
+    PdCheckpoint *checkpoint = &job->checkpoint;
+    pd_job_record_event(job, "restart", -1, (double)(job->step - checkpoint->step));
+    job->result.restarts++;
+    job->result.lost_samples += job->result.samples - checkpoint->samples;
+    job->result.lost_s += checkpoint->work_s;
+    job->result.samples = checkpoint->samples;
+    job->step = checkpoint->step;
+    checkpoint->work_s = 0;
+    if (job->learner != NULL) {
+        job->learner->class->free(job->learner);
+        job->learner = checkpoint->learner->class->copy(checkpoint->learner);
+    }
+}
+
+void pd_job_disband(PdJob *job)
+{
+    if (job->members == 0) {
+        return;
+    }
+    double *unapplied =
+        job->result.ended_by != NULL ? &job->result.unfinished_samples : &job->result.lost_samples;
+    for (int i = 0; i < job->members; i++) {
+        PdWorker *worker = job->member[i];
+        *unapplied += worker->batch;
+        job->global = (i > 0 ? job->global : 0) + job->batch[i];
+        pd_worker_abandon(worker);
+        pd_worker_close_iteration(worker);
+        worker->idle = true;
+    }
+    pd_engine_cancel_timer(job->world->engine, &job->resume);
+    job->checkpoint.is_being_saved = false;
+    job->exchange->class->free(job->exchange);
+    pd_tasks_free(job->tasks);
+    pd_batching_free(job->batching);
+    pd_instance_free(job->sync);
+    pd_router_free(job->router);
+    g_free(job->bandwidth);
+    g_free(job->was_down);
+    job->members = 0;
+}
+
+static PdGraph graph_without_failures(const PdWorld *world)
+{
+    PdGraph graph = *world->graph;
+    double *bandwidth = pd_copy(graph.bandwidth, graph.links);
+    for (int link = 0; link < graph.links; link++) {
+        bandwidth[link] = pd_disturber_link_is_down(world->disturber, link) ? 0 : bandwidth[link];
+    }
+    graph.bandwidth = bandwidth;
+    return graph;
+}
+
+/* Marks the largest set of workers that are up and can reach each other and the servers. Returns
+ * how many they are. */
+static int find_usable(const PdJob *job, bool *usable)
+{
+    const PdDisturber *disturber = job->world->disturber;
+    const PdServersSpec *servers = &job->spec->servers;
+    PdGraph graph = graph_without_failures(job->world);
+    g_autofree const double *bandwidth = graph.bandwidth;
+    g_autoptr(PdRouter) router = pd_router_new(&graph);
+    g_autofree bool *grouped = pd_new(bool, worker_count(job));
+    int best = 0;
+    for (int pivot = 0; worker_count(job) - pivot > best; pivot++) {
+        if (grouped[pivot] || pd_disturber_vertex_is_down(disturber, job->workers[pivot].gpu)) {
+            continue;
+        }
+        g_autofree bool *joined = pd_router_joined_with(router, job->workers[pivot].gpu);
+        int count = 0;
+        for (int id = 0; id < worker_count(job); id++) {
+            grouped[id] |= joined[job->workers[id].gpu];
+            count += joined[job->workers[id].gpu];
+        }
+        for (int shard = 0; shard < servers->shards; shard++) {
+            count = joined[servers->vertex[shard]] ? count : 0;
+        }
+        for (int id = 0; count > best && id < worker_count(job); id++) {
+            usable[id] = joined[job->workers[id].gpu];
+        }
+        best = MAX(best, count);
+    }
+    return best;
+}
+
+/* Whether the job's parameters died with the GPUs or servers that held them. */
+static bool has_lost_state(const PdJob *job, const bool *usable)
+{
+    int holders = 0;
+    for (int id = 0; id < worker_count(job); id++) {
+        holders += usable[id] && job->workers[id].holds_state;
+    }
+    if (job->spec->recovery.mode == PD_RECOVER_BY_RESTART) {
+        return job->servers_lost_state || holders < worker_count(job);
+    }
+    return job->spec->servers.shards > 0 ? job->servers_lost_state : holders == 0;
+}
+
+static void form_team(PdJob *job, const bool *usable)
+{
+    const PdJobSpec *spec = job->spec;
+    bool restarts = has_lost_state(job, usable);
+    if (restarts) {
+        roll_back(job);
+    }
+    bool resizes = false;
+    bool is_first = job->result.issued_samples == 0;
+    for (int id = 0; id < worker_count(job); id++) {
+        PdWorker *worker = &job->workers[id];
+        resizes |=
+            usable[id] != (worker->index >= 0) || (usable[id] && !worker->holds_state && !restarts);
+        worker->holds_state = usable[id];
+        worker->index = usable[id] ? job->members++ : -1;
+        if (usable[id]) {
+            job->member[worker->index] = worker;
+            job->id[worker->index] = id;
+            job->iteration[worker->index] = job->step;
+        }
+    }
+    if (resizes) {
+        pd_job_record_event(job, "resize", -1, job->members);
+        job->result.resizes++;
+    }
+    job->servers_lost_state = false;
+    job->wants_new_team = false;
+    job->formed_step = job->step;
+    job->slowest = job->step;
+    job->at_slowest = job->members;
+    job->graph = graph_without_failures(job->world);
+    job->bandwidth = (double *)job->graph.bandwidth;
+    job->was_down = pd_new(bool, job->graph.links);
+    for (int link = 0; link < job->graph.links; link++) {
+        job->was_down[link] = job->bandwidth[link] == 0;
+    }
+    job->router = pd_router_new(&job->graph);
+    job->sync = pd_job_start_policy(job, &spec->sync);
+    job->exchange =
+        spec->servers.shards > 0 ? pd_server_exchange_new(job) : pd_allreduce_exchange_new(job);
+    job->batching = pd_batching_new(job, MAX(job->global, job->members));
+    job->tasks = pd_tasks_new(job);
+    pd_job_begin_step(job, (restarts || resizes) && !is_first ? spec->recovery.restart_s : 0);
+}
+
+static void note_casualties(PdJob *job)
+{
+    const PdDisturber *disturber = job->world->disturber;
+    for (int id = 0; id < worker_count(job); id++) {
+        job->workers[id].holds_state &=
+            !pd_disturber_vertex_is_down(disturber, job->workers[id].gpu);
+    }
+    for (int shard = 0; shard < job->spec->servers.shards; shard++) {
+        job->servers_lost_state |=
+            pd_disturber_vertex_is_down(disturber, job->spec->servers.vertex[shard]);
+    }
+}
+
+/* Whether the team must stop now. If it only could be better, it notes that for the step's end. */
+static bool is_broken(PdJob *job, const bool *usable)
+{
+    const PdDisturber *disturber = job->world->disturber;
+    bool is_broken = false;
+    for (int id = 0; id < worker_count(job); id++) {
+        bool is_member = job->workers[id].index >= 0;
+        is_broken |= is_member && !usable[id];
+        job->wants_new_team |= !is_member && usable[id];
+    }
+    for (int link = 0; link < job->graph.links; link++) {
+        bool is_down = pd_disturber_link_is_down(disturber, link);
+        is_broken |=
+            is_down && job->bandwidth[link] > 0 && job->exchange->class->uses(job->exchange, link);
+        job->wants_new_team |= !is_down && job->was_down[link];
+        job->bandwidth[link] =
+            is_down || job->was_down[link] ? 0 : job->world->graph->bandwidth[link];
+    }
+    return is_broken;
+}
+
+static void close_accounts(PdJob *job)
+{
+    pd_job_disband(job);
+    for (int id = 0; id < worker_count(job); id++) {
+        pd_worker_switch(&job->workers[id], PD_HELD);
+    }
+    job->world->unfinished--;
+}
+
+void pd_job_review(void *data)
+{
+    PdJob *job = data;
+    if (job->result.ended_by != NULL) {
+        close_accounts(job);
+        return;
+    }
+    if (!job->has_started) {
+        job->has_started = true;
+        pd_job_save_checkpoint(job);
+    }
+    if (job->result.issued_samples > 0) {
+        note_casualties(job);
+    }
+    g_autofree bool *usable = pd_new(bool, worker_count(job));
+    int count = find_usable(job, usable);
+    if (job->members > 0 && (is_broken(job, usable) || job->is_between_teams)) {
+        job->result.lost_s += fmax(0, pd_now(job->world) - job->step_resume_s);
+        pd_job_disband(job);
+    }
+    job->is_between_teams = false;
+    int needed = job->spec->recovery.mode == PD_RECOVER_BY_RESTART ? worker_count(job) : 1;
+    if (job->members == 0 && count >= needed) {
+        form_team(job, usable);
+    }
+}
