@@ -5,11 +5,12 @@
 #include "formats/studies/study_file.h"
 #include "study/fingerprint.h"
 
-/* A scenario with changes, which are applied in this order. It borrows its nodes, and its document
+/* A scenario with changes. They apply in this order, but short paths before long ones, so that
+ * `batch.global` holds whichever of them replaces `batch`. It borrows its nodes, and its document
  * is made when needed, so that a large study stays small. */
 typedef struct {
     const PdNode *scenario;
-    const PdNode *changes; /* a map, or NULL */
+    const PdNode *shared, *changes; /* maps, or NULL */
     struct {
         const PdNode *grid; /* or NULL */
         int point;

@@ -46,6 +46,7 @@ static bool plan_cell(Campaign *campaign, const PdNode *variant, int point, GErr
     const PdStudy *study = campaign->study;
     const PdNode *tune = pd_node_get(variant, "tune");
     PdSetup cell = {.scenario = study->scenario,
+                    .shared = study->set,
                     .changes = variant,
                     .at = {{study->vary, point}, {tune, 0}},
                     .seeds = study->seeds,

@@ -46,6 +46,14 @@ static void rows_cross_variants_grid_and_seeds(void)
     assert_near(cell_number(dearer, 0, "cost"), (3 + 7) * 10 * PAIR_STEP_S / 3600, 1e-8);
 }
 
+static void a_path_holds_whoever_replaces_its_block(void)
+{
+    write_file("order.yaml", "scenario: pair.yaml\nvariants: {a: {batch: static, stop.steps: 5}}\n"
+                             "vary: {stop: [{time: 1h}]}\n");
+    json_auto_t *report = paddock_json("sweep order.yaml --out order --set batch.global=100");
+    assert_near(number_at(report, "rows.0.time_s"), 5 * PAIR_STEP_S, 1e-9);
+}
+
 static void a_row_is_the_run_of_its_seed_and_its_folder_reruns(void)
 {
     write_file("kept.yaml",
@@ -72,6 +80,8 @@ static void every_point_is_checked_before_any_runs(void)
         {"vary: {jitter: 5%}", "*needs a list*"},
         {"vary: {jitter: [5%, 5%]}", "*twice*"},
         {"vary: {seed: [1, 2]}", "*use 'seeds'*"},
+        {"variants: {a: {jitter: 0}}\nvary: {jitter: [1%]}", "*also under 'vary'*"},
+        {"set: {tune: {jitter: [1%]}}", "*unknown key 'tune'*"},
         {"variants: [a, b]", "*must be a map*"},
         {"variants: {a: {tune: {batch.global: [100, 1]}}}", "*variant 'a', batch.global=1*"},
         {"seeds: 1000000\nvary: {jitter: [0, 1%]}", "*limit is 1000000*"},
@@ -208,6 +218,7 @@ int main(int argc, char **argv)
     test_init(&argc, &argv);
     write_pair();
     ADD_TEST(rows_cross_variants_grid_and_seeds);
+    ADD_TEST(a_path_holds_whoever_replaces_its_block);
     ADD_TEST(a_row_is_the_run_of_its_seed_and_its_folder_reruns);
     ADD_TEST(every_point_is_checked_before_any_runs);
     ADD_TEST(only_runs_whose_inputs_changed_are_done_again);

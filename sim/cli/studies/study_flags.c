@@ -37,40 +37,46 @@ static bool apply_prices(PdNode *document, const char *const *prices, GError **e
     return true;
 }
 
-static bool apply_override(PdNode *document, const char *assignment, GError **error)
+/* The keys under `set` and `vary` are whole paths. A null value removes an axis. */
+static bool set_flat(PdNode *document, const char *block, const char *path, const PdNode *value,
+                     GError **error)
 {
-    g_autofree char *path = NULL;
-    g_autoptr(PdNode) value = pd_override_parse(assignment, &path, error);
-    if (value == NULL) {
-        return false;
-    }
-    const char *inner = g_str_has_prefix(path, "scenario.") ? path + strlen("scenario.") : path;
-    g_autofree char *head = g_strndup(path, strcspn(path, "."));
-    if (inner == path && pd_study_has_key(head)) {
-        /* The keys under these two are whole paths. */
-        bool is_flat =
-            path[strlen(head)] == '.' && (strcmp(head, "vary") == 0 || strcmp(head, "set") == 0);
-        if (!is_flat) {
-            return pd_node_set_path(document, path, g_steal_pointer(&value), error);
-        }
-        inner = path + strlen(head) + 1;
-    }
-    const char *block = strcmp(head, "vary") == 0 ? "vary" : "set";
     PdNode *map = pd_node_get(document, block);
     map = map != NULL ? map : pd_node_set(document, block, pd_node_new(PD_NODE_MAP));
     if (!pd_node_expect(map, PD_NODE_MAP, block, error)) {
         return false;
     }
-    /* Changes apply in order, so a flag's goes last; but an axis keeps its place, unless removed.
-     */
-    bool is_axis = strcmp(block, "vary") == 0;
-    if (!is_axis || value->kind == PD_NODE_NULL) {
-        pd_node_remove(map, inner);
+    g_autofree char *below = g_strconcat(path, ".", NULL);
+    for (int i = pd_node_count(map) - 1; i >= 0; i--) {
+        if (g_ascii_strncasecmp(pd_node_at(map, i)->key, below, strlen(below)) == 0) {
+            g_ptr_array_remove_index(map->items, (guint)i);
+        }
     }
-    if (!is_axis || value->kind != PD_NODE_NULL) {
-        pd_node_set(map, inner, g_steal_pointer(&value));
+    if (value->kind == PD_NODE_NULL && strcmp(block, "vary") == 0) {
+        pd_node_remove(map, path);
+    } else {
+        pd_node_set(map, path, pd_node_copy(value));
     }
     return true;
+}
+
+static bool apply_override(PdNode *document, const char *assignment, GError **error)
+{
+    static const char *const blocks[][2] = {
+        {"vary.", "vary"}, {"set.", "set"}, {"scenario.", "set"}};
+    g_autofree char *path = NULL;
+    g_autoptr(PdNode) value = pd_override_parse(assignment, &path, error);
+    if (value == NULL) {
+        return false;
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(blocks); i++) {
+        if (g_str_has_prefix(path, blocks[i][0])) {
+            return set_flat(document, blocks[i][1], path + strlen(blocks[i][0]), value, error);
+        }
+    }
+    g_autofree char *head = g_strndup(path, strcspn(path, "."));
+    return pd_study_has_key(head) ? pd_node_set_path(document, path, g_steal_pointer(&value), error)
+                                  : set_flat(document, "set", path, value, error);
 }
 
 PdStudy *pd_study_with_flags(PdNode *document, const PdArguments *arguments, GError **error)

@@ -48,6 +48,10 @@ static bool do_all(const PdStudy *study, PdRunner *runner, const PdArguments *ar
     if (!pd_flag_count(arguments, "slurm", 1, PD_MOST_RUNS, &array.tasks, error)) {
         return false;
     }
+    if (array.tasks > 0 && pd_flag_is_set(arguments, "jobs")) {
+        return pd_refuse(error, "a Slurm task uses the processors that it is given; ask for them "
+                                "with --sbatch=--cpus-per-task=N, not -j");
+    }
     PdSweepSettings settings = {pd_flag_is_set(arguments, "force"),
                                 array.tasks > 0 ? pd_slurm_delegate : NULL, pd_print_warning,
                                 &array};

@@ -1,6 +1,7 @@
 #include "formats/studies/baseline_file.h"
 
 #include "base/arrays.h"
+#include "formats/scenario_file.h"
 #include "formats/studies/prices.h"
 #include "formats/text.h"
 #include "formats/yaml.h"
@@ -64,6 +65,16 @@ static const char *default_name(const PdCheck *check)
     return g_intern_string(name->str);
 }
 
+static bool apply_set(const PdCheck *check, GError **error)
+{
+    bool is_sound = true;
+    for (int i = 0; is_sound && i < pd_node_count(check->set); i++) {
+        const PdNode *change = pd_node_at(check->set, i);
+        is_sound = pd_scenario_set(check->scenario, change->key, pd_node_copy(change), error);
+    }
+    return is_sound;
+}
+
 static bool read_check(PdNode *map, const PdNode *expected, PdCheck *check, GError **error)
 {
     *check = (PdCheck){.place = map->place,
@@ -74,6 +85,7 @@ static bool read_check(PdNode *map, const PdNode *expected, PdCheck *check, GErr
                        .expected.value = NAN};
     if (!pd_options_read(map, "a check", check_keys, check, error) ||
         !pd_study_scenario_read(check->scenario, check->set, &check->seeds, error) ||
+        !apply_set(check, error) || !pd_changes_leave_seed(check->over, error) ||
         (check->over != NULL && !pd_node_expect(check->over, PD_NODE_MAP, "'over'", error))) {
         return false;
     }

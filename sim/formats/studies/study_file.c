@@ -98,11 +98,27 @@ static bool check_name(const PdNode *node, const char *name, GError **error)
                         name);
 }
 
-static bool check_not_seed(const PdNode *change, GError **error)
+bool pd_changes_leave_seed(const PdNode *changes, GError **error)
 {
-    return g_ascii_strcasecmp(change->key, "seed") != 0 ||
-           pd_refuse_at(error, change->place,
+    const PdNode *seed = pd_node_get(changes, "seed");
+    return seed == NULL ||
+           pd_refuse_at(error, seed->place,
                         "all variants and points share their seeds; use 'seeds' and 'first_seed'");
+}
+
+/* A change to a key that a grid goes on to set would be lost. */
+static bool check_apart(const PdNode *changes, const PdNode *grid, GError **error)
+{
+    for (int axis = 0; axis < pd_node_count(grid); axis++) {
+        const PdNode *lost = pd_node_get(changes, pd_node_at(grid, axis)->key);
+        if (lost != NULL) {
+            return pd_refuse_at(
+                error, lost->place,
+                "'%s' is also under '%s', which would override it; keep one of them", lost->key,
+                grid->key);
+        }
+    }
+    return true;
 }
 
 static bool check_axis(const PdNode *values, GError **error)
@@ -123,7 +139,7 @@ static bool check_axis(const PdNode *values, GError **error)
                                 values->key, label);
         }
     }
-    return check_not_seed(values, error);
+    return true;
 }
 
 static bool check_grid(const PdNode *grid, const char *what, GError **error)
@@ -132,17 +148,17 @@ static bool check_grid(const PdNode *grid, const char *what, GError **error)
     for (int axis = 0; is_sound && axis < pd_node_count(grid); axis++) {
         is_sound = check_axis(pd_node_at(grid, axis), error);
     }
-    return is_sound;
+    return is_sound && pd_changes_leave_seed(grid, error);
 }
 
-static bool check_variant(const PdNode *variant, GError **error)
+static bool check_variant(const PdNode *variant, const PdNode *vary, GError **error)
 {
     g_autofree char *what = g_strdup_printf("the variant '%s'", variant->key);
-    const PdNode *seed = pd_node_get(variant, "seed");
+    const PdNode *tune = pd_node_get(variant, "tune");
     return check_name(variant, variant->key, error) &&
            (variant->kind == PD_NODE_NULL || pd_node_expect(variant, PD_NODE_MAP, what, error)) &&
-           (seed == NULL || check_not_seed(seed, error)) &&
-           check_grid(pd_node_get(variant, "tune"), "'tune'", error);
+           pd_changes_leave_seed(variant, error) && check_grid(tune, "'tune'", error) &&
+           check_apart(variant, vary, error) && check_apart(vary, tune, error);
 }
 
 static bool read_variants(PdStudy *study, GError **error)
@@ -160,7 +176,7 @@ static bool read_variants(PdStudy *study, GError **error)
     for (int i = 0; i < pd_node_count(study->variants); i++) {
         const PdNode *variant = pd_node_at(study->variants, i);
         const PdNode *tune = pd_node_get(variant, "tune");
-        if (!check_variant(variant, error)) {
+        if (!check_variant(variant, study->vary, error)) {
             return false;
         }
         runs += study->seeds.count;
@@ -193,28 +209,15 @@ static bool read_prices(PdStudy *study, GError **error)
     return prices != NULL;
 }
 
-bool pd_changes_apply(const PdNode *changes, PdNode *scenario, GError **error)
-{
-    for (int i = 0; i < pd_node_count(changes); i++) {
-        const PdNode *change = pd_node_at(changes, i);
-        if (g_ascii_strcasecmp(change->key, "tune") != 0 &&
-            !pd_scenario_set(scenario, change->key, pd_node_copy(change), error)) {
-            return false;
-        }
-    }
-    return true;
-}
-
-bool pd_study_scenario_read(PdNode *scenario, const PdNode *changes, PdSeeds *seeds, GError **error)
+bool pd_study_scenario_read(PdNode *scenario, const PdNode *set, PdSeeds *seeds, GError **error)
 {
     if (!pd_shipped_inline(scenario, PD_SHIPPED_SCENARIO, error) ||
         !pd_node_expect(scenario, PD_NODE_MAP, "a scenario", error) ||
         !pd_scenario_inline(scenario, error) ||
-        (changes != NULL && !pd_node_expect(changes, PD_NODE_MAP, "'set'", error)) ||
-        !pd_changes_apply(changes, scenario, error)) {
+        (set != NULL && !pd_node_expect(set, PD_NODE_MAP, "'set'", error))) {
         return false;
     }
-    const PdNode *seed = pd_node_get(scenario, "seed");
+    const PdNode *seed = pd_node_get(pd_node_get(set, "seed") != NULL ? set : scenario, "seed");
     if (seeds->first >= 0) {
         return true;
     }
@@ -240,7 +243,8 @@ PdStudy *pd_study_read(PdNode *document, GError **error)
     *study = (PdStudy){.document = document, .name = "study", .seeds.first = -1};
     bool is_sound = pd_options_read(document, "a study", study_keys, study, error) &&
                     pd_study_scenario_read(study->scenario, study->set, &study->seeds, error) &&
-                    check_grid(study->vary, "'vary'", error) && read_tuning(study, error) &&
+                    check_grid(study->vary, "'vary'", error) &&
+                    check_apart(study->set, study->vary, error) && read_tuning(study, error) &&
                     read_variants(study, error) && check_seeds_apart(study, error) &&
                     read_prices(study, error);
     return is_sound ? g_steal_pointer(&study) : NULL;

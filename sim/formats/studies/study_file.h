@@ -41,7 +41,7 @@ typedef struct {
     PdNode *document; /* owns the nodes below */
     int version;
     const char *name, *source;
-    PdNode *scenario; /* inlined, with `set` applied */
+    PdNode *scenario; /* inlined */
     PdNode *set;
     PdNode *variants; /* by name, each a map of changes; `tune` among them is a grid */
     PdNode *vary;     /* a grid */
@@ -61,10 +61,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(PdStudy, pd_study_free)
 /* Whether a study has a top-level key of this name. */
 bool pd_study_has_key(const char *key);
 
-/* Replaces a scenario's name or path by its inlined document, and applies `changes`. Then settles
- * `seeds->first`, if it is negative. */
-bool pd_study_scenario_read(PdNode *scenario, const PdNode *changes, PdSeeds *seeds,
-                            GError **error);
+/* Replaces a scenario's name or path by its inlined document, and checks that `set` is a map or
+ * NULL. If `seeds->first` is negative, it becomes the seed that those two give. */
+bool pd_study_scenario_read(PdNode *scenario, const PdNode *set, PdSeeds *seeds, GError **error);
 
-/* Sets each key or path of a map, which may be NULL, in a scenario. `tune` is passed over. */
-bool pd_changes_apply(const PdNode *changes, PdNode *scenario, GError **error);
+/* Refuses a map of changes, or a grid, that has the key `seed`. */
+bool pd_changes_leave_seed(const PdNode *changes, GError **error);
