@@ -9,7 +9,7 @@ platform:
   control: {reconfigure: 1ms}
 workload:
   name: lammps
-  gradient: 8B
+  gradient: 0 # the allreduce is a barrier
   compute:
     core: {fixed: 100ms, per_sample: 0s}
 host: lammps

@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 /* One round at full rate makes a random forest. One thread keeps it repeatable. All are assumed. */
 static const char *const settings[][2] = {
@@ -78,7 +79,7 @@ static bool copy_column(const char *name, const PdCounterSamples *samples, float
                         size_t width, PdForestFault *fault)
 {
     for (int given = 0; given < samples->counters; given++) {
-        if (strcmp(samples->name[given], name) == 0) {
+        if (strcasecmp(samples->name[given], name) == 0) {
             for (size_t row = 0; row < (size_t)samples->rows; row++) {
                 column[row * width] =
                     (float)samples->per_s[row * (size_t)samples->counters + (size_t)given];

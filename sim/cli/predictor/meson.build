@@ -1,0 +1,5 @@
+cli_sources += files('learning.c', 'tools.c')
+commands += {
+  'predictor_train': files('predictor_train.c'),
+  'predictor_apply': files('predictor_apply.c'),
+}

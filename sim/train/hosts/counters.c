@@ -13,15 +13,15 @@ const char *const pd_counter_names[PD_COUNTERS] = {
     "stalled-cycles-backend",
     "branches",
     "branch-misses",
-    "L1-dcache-loads",
     "L1-dcache-load-misses",
-    "dTLB-load-misses",
     "cache-references",
     "cache-misses",
     "context-switches",
     "page-faults",
     "uncore_imc/cas_count_read/",
     "uncore_imc/cas_count_write/",
+    "unc_m_rpq_occupancy",
+    "uncore_iio_free_running/bw_in_port0/",
 };
 
 /* All assumed, as are the ranges below. */
@@ -29,6 +29,8 @@ static const double clock_hz = 2.6e9;
 static const double line_bytes = 64;
 static const double bytes_a_wakeup = 256e3;
 static const double kernel_ipc = 0.8;
+static const double queue_s = 10e-9;
+static const double reads_a_core = 10;
 
 /* Keeps these draws apart from those of a run's nodes. */
 static const uint64_t first_made_up = (uint64_t)1 << 40;
@@ -46,7 +48,7 @@ static double log_between(PdRandom *random, double low, double high)
 /* What shows in a workload's counters but has no bearing on its slowdown. */
 typedef struct {
     double ipc, kernel_share, write_share;
-    double branches, mispredicted, loads, l1_misses, tlb_misses;
+    double branches, mispredicted, loads, l1_misses;
     double switches_per_s, faults_per_s;
 } Habits;
 
@@ -60,7 +62,6 @@ static Habits draw_habits(PdRandom *random)
     habits.mispredicted = log_between(random, 0.002, 0.05);
     habits.loads = between(random, 0.2, 0.4);
     habits.l1_misses = log_between(random, 0.01, 0.1);
-    habits.tlb_misses = log_between(random, 1e-4, 1e-2);
     habits.switches_per_s = log_between(random, 5, 200);
     habits.faults_per_s = log_between(random, 10, 1e4);
     return habits;
@@ -87,6 +88,12 @@ void pd_counters_read(const PdMemory *memory, double rate, PdRandom habits, doub
     double instructions = clock_hz * work_cores * own.ipc * (1 - 0.9 * use->memory_bound);
     double onloaded = pressure.rdma_bus_rate - rate;
     double host_bytes = progress * use->bandwidth * pressure.traffic_factor;
+    /* Protocol work switches a thread out only where the two share a core. */
+    bool shares_core = !memory->remedy.reserve_core && pressure.core_factor > 1;
+    double preempting = shares_core ? running * onloaded : 0;
+    /* By Little's law: each read queues briefly, and on a full bus the cores' reads pile up. */
+    double queued_reads = (host_bytes + onloaded) / line_bytes * queue_s +
+                          user_cores * reads_a_core * pressure.bus_wait;
     const double truth[PD_COUNTERS] = {
         1e3 * (user_cores + kernel_cores),
         clock_hz * user_cores,
@@ -96,15 +103,15 @@ void pd_counters_read(const PdMemory *memory, double rate, PdRandom habits, doub
         clock_hz * user_cores * fmax(0, 1 - unstalled),
         instructions * own.branches,
         instructions * own.branches * own.mispredicted,
-        instructions * own.loads,
         instructions * own.loads * own.l1_misses + onloaded / line_bytes,
-        instructions * own.loads * own.tlb_misses,
         (progress * use->bandwidth * (1 + use->reuse) + onloaded) / line_bytes,
         (host_bytes + onloaded) / line_bytes,
-        work_cores * own.switches_per_s + onloaded / bytes_a_wakeup,
+        work_cores * own.switches_per_s + preempting / bytes_a_wakeup,
         work_cores * own.faults_per_s,
         (host_bytes * (1 - own.write_share) + onloaded) / (1 << 20),
         (host_bytes * own.write_share + rate) / (1 << 20),
+        clock_hz * queued_reads,
+        rate / (1 << 20),
     };
     for (int i = 0; i < PD_COUNTERS; i++) {
         per_s[i] = truth[i] * pd_random_factor(random, noise);

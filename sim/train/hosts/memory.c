@@ -61,5 +61,6 @@ PdPressure pd_memory_pressure(const PdMemory *memory, double rate)
     double left_rate = memory->kind->bus_bandwidth - pressure.rdma_bus_rate;
     double by_bus = left_rate > 0 ? use->bandwidth * pressure.traffic_factor / left_rate : 0;
     pressure.slowdown = fmax(by_cores, by_bus);
+    pressure.bus_wait = 1 - by_cores / pressure.slowdown;
     return pressure;
 }

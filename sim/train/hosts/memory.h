@@ -20,6 +20,7 @@ typedef struct {
     double core_factor;    /* the slowdown from lost cores alone */
     double traffic_factor; /* the growth of the host's memory traffic, from lost cache */
     double slowdown;       /* of the host's part, from all causes */
+    double bus_wait;       /* the share of that part in which it waits for a full bus */
 } PdPressure;
 
 /* The most traffic, in bytes a second, that the node takes. */

@@ -1,0 +1,14 @@
+# Slowdown against the number of processes, by remedy. `predict` is given no offload card here, as
+# it would only copy `offload`.
+version: 1
+scenario: nimc
+variants:
+  quiet: {streams: []}
+  none: {contention: none}
+  offload: {contention: offload}
+  reserve-core: {contention: reserve-core}
+  throttle: {contention: throttle}
+  predict: {contention: predict, platform.host.offload_card: 0}
+vary:
+  platform.nodes.0.count: {32: 2, 128: 8, 512: 32, 2048: 128, 8192: 512}
+seeds: 5
