@@ -22,10 +22,8 @@ workload:
     kind: mlp
     data: fashion-mnist
     target: 0.85
-    learning_rate: 0.05
-    momentum: 0.5
-    schedule: inverse-root
-    epochs: 8
+    learning_rate: 0.08
+    epochs: 14
     evaluate_every: 6000
 batch: {global: 256}
 servers: {shards: 2, update: 10us, update_rate: 5GB/s}  # assumed

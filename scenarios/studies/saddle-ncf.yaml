@@ -1,0 +1,18 @@
+# SADDLE, its baselines and its ablations. A policy that holds its global batch has it tuned, and
+# the others start from the base batch.
+version: 1
+scenario: demo
+set: {workload: ncf}
+variants:
+  static: {batch: {policy: static}, tune: &batches {batch.global: [4096, 8192, 16384, 24576, 32768]}}
+  dbs: {batch: {policy: dbs}, tune: *batches}
+  omnilearn: {batch: {policy: omnilearn}, tune: *batches}
+  pollux: {batch: {policy: pollux}}
+  saddle: {batch: {policy: saddle}}
+  oracle: {batch: {policy: oracle}}
+  no-scale: {batch: {policy: saddle, scale: false}, tune: *batches}
+  no-balance: {batch: {policy: saddle, balance: false}}
+  no-stragglers: {batch: {policy: saddle, stragglers: false}}
+  no-pid: {batch: {policy: saddle, pid: false}}
+tuning: {seeds: 1}
+seeds: 5
