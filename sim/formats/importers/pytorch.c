@@ -120,7 +120,7 @@ static void complete(PdImport *import, const char *path, PdTorchFacts facts, PdT
 {
     g_autofree char *name = g_filename_display_basename(path);
     pd_import_note(import,
-                   "%s: the median of %d steps takes %s, of which %s wait for the allreduce", name,
+                   "%s: the median step of %d takes %s, with %s of waiting for the allreduce", name,
                    step->steps, pd_quantity_text(step->step_s, PD_SECONDS).text,
                    pd_quantity_text(step->exposed_s, PD_SECONDS).text);
     if (facts.batch == 0) {

@@ -203,5 +203,7 @@ PdNode *pd_simai_import(PdImport *import, const char *path, GError **error)
     }
     g_autoptr(PdDraft) server = server_of(&reader, servers);
     g_autoptr(GPtrArray) hosts = pd_numbered_names("node", servers);
-    return pd_fabric_platform(server, hosts, draft, path);
+    PdNode *document = pd_fabric_platform(server, hosts, draft, path);
+    pd_remark(pd_node_set(document, "routing", pd_node_new_text("ecmp")), "as in SimAI's switches");
+    return document;
 }

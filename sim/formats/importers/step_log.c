@@ -200,6 +200,26 @@ static json_t *summary_of(const PdImport *import, const Log *log, const char *na
                      workers, "warnings", warnings);
 }
 
+/* Takes ownership of the text. */
+static bool write_in(const char *folder, const char *name, char *text, GError **error)
+{
+    g_autofree char *owned = text;
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    return pd_text_write(path, owned, error);
+}
+
+static bool write_replay(const char *path, const char *folder, GError **error)
+{
+    g_autoptr(PdNode) scenario = pd_import_document(path);
+    PdNode *list = pd_node_set(scenario, "disturbances", pd_node_new(PD_NODE_LIST));
+    PdNode *replay = pd_node_append(list, pd_node_new(PD_NODE_MAP));
+    pd_node_set(replay, "kind", pd_node_new_text("slow-gpu"));
+    pd_node_set(replay, "trace", pd_node_new_text("stragglers.yaml"));
+    pd_node_comment(scenario,
+                    "A real run. Add a platform and a workload to replay its stragglers.");
+    return write_in(folder, "scenario.yaml", pd_yaml_text(scenario), error);
+}
+
 static bool write_stragglers(PdImport *import, const char *path, const Log *log, const char *folder,
                              GError **error)
 {
@@ -213,9 +233,8 @@ static bool write_stragglers(PdImport *import, const char *path, const Log *log,
     }
     pd_node_comment(trace,
                     "Each rank's compute time over the median of its stage; a row is a step.");
-    g_autofree char *text = pd_yaml_text(trace);
-    g_autofree char *file = g_build_filename(folder, "stragglers.yaml", NULL);
-    return pd_text_write(file, text, error);
+    return write_in(folder, "stragglers.yaml", pd_yaml_text(trace), error) &&
+           write_replay(path, folder, error);
 }
 
 static bool write_traces(Log *log, const char *folder, GError **error)
@@ -244,10 +263,7 @@ json_t *pd_step_log_import(PdImport *import, const char *path, int batch, const 
     json_auto_t *summary = is_written ? summary_of(import, &log, pd_path_stem(path)) : NULL;
     g_free(log.rows);
     g_free(log.result.workers);
-    if (summary == NULL) {
-        return NULL;
-    }
-    g_autofree char *text = pd_json_text(summary);
-    g_autofree char *file = g_build_filename(folder, "summary.json", NULL);
-    return pd_text_write(file, text, error) ? g_steal_pointer(&summary) : NULL;
+    return summary != NULL && write_in(folder, "summary.json", pd_json_text(summary), error)
+               ? g_steal_pointer(&summary)
+               : NULL;
 }

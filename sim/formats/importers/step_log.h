@@ -4,7 +4,7 @@
 #include "formats/importers/import.h"
 #include "formats/json.h"
 
-/* Fills `folder` with the traces, summary.json and stragglers.yaml, and returns the summary.
- * `batch` is one rank's, for a log that has none; 0 assumes 1. */
+/* Fills `folder` with the traces, summary.json, stragglers.yaml and a scenario that replays it, and
+ * returns the summary. `batch` is one rank's, for a log that has none; 0 assumes 1. */
 json_t *pd_step_log_import(PdImport *import, const char *path, int batch, const char *folder,
                            GError **error);

@@ -1,0 +1,6 @@
+version: 1
+platform: calibrated.yaml
+workload: model.yaml
+batch: {policy: static, global: 256}
+allreduce: nccl
+stop: {steps: 20}

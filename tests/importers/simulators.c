@@ -1,0 +1,76 @@
+/* Importing other simulators' networks. */
+#include "inspect.h"
+
+static const char simai[] = "7 2 2 1 8 H100\n4 5 6 \n"
+                            "0 4 2400Gbps 0.000025ms 0\n1 4 2400Gbps 0.000025ms 0\n"
+                            "2 5 2400Gbps 0.000025ms 0\n3 5 2400Gbps 0.000025ms 0\n"
+                            "0 6 100Gbps 0.0005ms 0\n1 6 100Gbps 0.0005ms 0\n"
+                            "6 2 200Gbps 0.0005ms 0\n3 6 100Gbps 0.0005ms 0.01\n";
+
+static const char astra[] = "topology: [ FullyConnected, Ring, Switch ]\nnpus_count: [ 3, 4, 2 ]\n"
+                            "bandwidth: [ 200.0, 100.0, 50.0 ]  # GB/s\n"
+                            "latency: [ 50.0, 500.0, 2000.0 ]  # ns\n";
+
+static void simai_ids_become_servers(void)
+{
+    write_file("topo", "%s", simai);
+    json_auto_t *platform = imported("simai topo");
+    assert_counts(platform, 4, 2, 0, 1);
+    g_assert_cmpfloat(number_at(platform, "links"), ==, 8);
+    assert_near(gigabytes_between(platform, "node1.gpu1", "node1.nvswitch0"), 300, 1e-9);
+    assert_near(gigabytes_between(platform, "node1.gpu0", "switch6"), 25, 1e-9);
+    assert_file_matches("p.yaml", "*error rates are ignored*type: h100*latency: 0.025us*");
+    assert_survives_pasting("simai", simai);
+}
+
+static void bad_simai_files_are_refused_at_their_line(void)
+{
+    assert_refused("simai", edited(simai, "1 8", "1 9"), "*link 9 of*9 is missing*");
+    assert_refused("simai", edited(simai, "6 2 ", "7 2 "), "*bad.txt:9:*below 7*");
+    assert_refused("simai", edited(simai, "4 5 6", "4 5 5"), "*bad.txt:2:*distinct*");
+    assert_refused("simai", edited(simai, "200Gbps", "200"), "*bad.txt:9:*");
+    assert_refused("simai", edited(simai, "7 2", "7 3"), "*bad.txt:1:*servers of 3*");
+}
+
+static void astra_dimensions_join_npus_that_differ_in_one(void)
+{
+    write_file("network.yml", "%s", astra);
+    json_auto_t *platform = imported("astra-sim network.yml");
+    assert_counts(platform, 24, 8, 0, 12);
+    /* Eight triangles, six rings of four, and a cable from each NPU to a switch. */
+    g_assert_cmpfloat(number_at(platform, "links"), ==, 8 * 3 + 6 * 4 + 24);
+    double gibi = 0x1p30 / 1e9;
+    assert_near(gigabytes_between(platform, "node5.gpu0", "node5.gpu2"), 200 * gibi, 1e-9);
+    assert_near(gigabytes_between(platform, "node7.gpu1", "node4.gpu1"), 100 * gibi, 1e-9);
+    g_assert_cmpfloat(gigabytes_between(platform, "node3.gpu1", "node4.gpu1"), ==, 0);
+    assert_near(gigabytes_between(platform, "node1.gpu2", "dim3-switch5"), 50 * gibi, 1e-9);
+    assert_near(gigabytes_between(platform, "node5.gpu2", "dim3-switch5"), 50 * gibi, 1e-9);
+}
+
+static void an_astra_ring_takes_its_closed_form(void)
+{
+    write_file("network.yml",
+               "topology: [Ring]\nnpus_count: [8]\nbandwidth: [50]\nlatency: [500]\n");
+    paddock_ok("import astra-sim network.yml --out ring.yaml");
+    json_auto_t *timing = paddock_json("allreduce ring.yaml --policy ring --sizes 1GiB");
+    assert_near(number_at(timing, "rows.0.time_s"), 14 * (500e-9 + 1.0 / 8 / 50), 1e-6);
+}
+
+static void bad_astra_files_are_refused_at_their_line(void)
+{
+    assert_refused("astra-sim", edited(astra, "3, 4, 2", "3, 4"),
+                   "*bad.txt:2:*one value for each*");
+    assert_refused("astra-sim", edited(astra, "Ring", "Torus"), "*bad.txt:1:*Torus*");
+    assert_refused("astra-sim", edited(astra, "3, 4, 2", "999, 999, 2"), "*bad.txt:2:*limit*");
+}
+
+int main(int argc, char **argv)
+{
+    test_init(&argc, &argv);
+    ADD_TEST(simai_ids_become_servers);
+    ADD_TEST(bad_simai_files_are_refused_at_their_line);
+    ADD_TEST(astra_dimensions_join_npus_that_differ_in_one);
+    ADD_TEST(an_astra_ring_takes_its_closed_form);
+    ADD_TEST(bad_astra_files_are_refused_at_their_line);
+    return g_test_run();
+}
