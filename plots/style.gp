@@ -9,6 +9,7 @@ set ytics offset 0.6, 0
 set cbtics offset -0.7, 0 scale 0
 set grid back lt 1 lc "#e8e8e8" lw 0.4
 set errorbars 0.5
+set pointintervalbox 0
 set clip two
 set style fill solid noborder
 band = 0.2 # the opacity of a band
@@ -52,9 +53,11 @@ set style line 41 lc "#882255" lw 0.7 pt 13 ps 0.5
 set style line 42 lc "#777777" lw 0.7 pt 15 ps 0.45
 set style line 43 lc "#cc79a7" lw 0.7 pt 14 ps 0.45
 set style line 44 lc "#777777" lw 0.7 pt 6 ps 0.45
+# Work that a failure cut off.
+set style line 45 lc "#ee6677"
 
 ground = 62
-set style line ground lc "#ffffff" pt 7 ps 0.75
+set style line ground lc "#ffffff" lw 1.5 pt 7 ps 0.75
 guide = 63
 set style line guide lc "#000000" lw 0.5 dt 11
 

@@ -50,6 +50,19 @@ static void a_timeline_of_sparse_traces_shows_a_traced_step(void)
     assert_span("sparse/plots/timeline.dat", "compute", 0, 0, 7 * 0.04, 7 * 0.04 + 0.01);
 }
 
+/* The GPU fails in step 11 and is back at 0.5 s. With no checkpoint, step 1 comes again then. */
+static void a_timeline_opens_on_a_failure_and_follows_the_restart(void)
+{
+    run_pair("f", "--set 'disturbances=[{kind: fail-gpu, gpu: 1, at: 405ms, for: 95ms}]'");
+    paddock_ok("plot f --kind timeline,jobs");
+    assert_span("f/plots/timeline.dat", "compute", 0, 0, 8 * 0.04, 8 * 0.04 + 0.01);
+    assert_span("f/plots/timeline.dat", "communication", -1, 1, 0.5 + 0.15, 0.5 + 4 * 0.04);
+    json_auto_t *failures = series_rows("f/plots/timeline.dat", "fail");
+    g_assert_true(cell(failures, 0, 0) == 0.405 && cell(failures, 0, 1) == 1);
+    assert_span("f/plots/timeline.dat", "cut off", -1, 1, 0.4, 0.405);
+assert_span("f/plots/jobs.dat", "running", 0, 0, 0, 0.5 + 20 * 0.04);
+}
+
 static void waiting_breakdown_batch_and_step_times_match_the_closed_form(void)
 {
     run_pair("w", "");
@@ -228,6 +241,7 @@ int main(int argc, char **argv)
     test_init(&argc, &argv);
     ADD_TEST(a_timeline_shows_the_steps_asked_for);
     ADD_TEST(a_timeline_of_sparse_traces_shows_a_traced_step);
+    ADD_TEST(a_timeline_opens_on_a_failure_and_follows_the_restart);
     ADD_TEST(waiting_breakdown_batch_and_step_times_match_the_closed_form);
     ADD_TEST(perfetto_slices_fill_each_workers_time_without_overlap);
     ADD_TEST(runs_are_named_by_what_sets_them_apart);

@@ -128,7 +128,8 @@ static void plot_curve(PdPage *page, int index, Layers *layers)
         add_part(layers->back, block, "1:3:4 with filledcurves ls %d fs transparent solid band",
                  style);
     } else if (has_ranges) {
-        add_part(layers->front, block, "1:2:3:4 with yerrorbars ls %d dt solid lw 0.6", style);
+        add_part(layers->front, block, "1:2:3:4 with yerrorbars ls %d dt solid lw 0.6 pt -1",
+                 style);
     }
     if (series->mark == PD_MARK_GUIDE) {
         add_part(layers->front, block, "1:2 with lines ls guide");
@@ -199,9 +200,9 @@ static void plot_arrows(PdPage *page, int index, Layers *layers)
         PdPoint point = pd_point_at(series, k);
         put_row(page, (double[]){point.x, point.y, point.high}, 3);
     }
-    add_part(layers->front, block,
-             "1:2:(0):($3 - $2) with vectors head filled size screen X(3), 25 fixed ls %d",
-             page->styles[index]);
+    const char *vectors = "1:2:(0):($3 - $2) with vectors head filled size screen X(3), 25 fixed";
+    add_part(layers->front, block, "%s ls ground", vectors);
+    add_part(layers->front, block, "%s ls %d", vectors, page->styles[index]);
 }
 
 /* Values are written in the cells if all of them fit. */

@@ -93,9 +93,9 @@ static PdScale log_ticks(const PdAxis *axis, PdScale range, bool by_twos, double
         }
         double gap = stride == 0 ? log(2) : stride * log(base);
         if (gap / span * length_pt >= room_pt(&scale, is_upright)) {
-            return scale.ticks >= 2 || span > log(20)
-                       ? scale
-                       : linear_ticks(axis, range, length_pt, is_upright);
+            bool is_enough = scale.ticks >= (by_twos ? 2 : 3) || span > log(20);
+            PdScale even = is_enough ? scale : linear_ticks(axis, range, length_pt, is_upright);
+            return even.ticks > scale.ticks ? even : scale;
         }
     }
 }

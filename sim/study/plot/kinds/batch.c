@@ -1,7 +1,7 @@
 /* Each worker's batch against time, under the events that moved it. */
 #include "formats/summary.h"
 #include "formats/trace_reader.h"
-#include "study/plot/kinds/kinds.h"
+#include "study/plot/kinds/window.h"
 #include "study/plot/thin.h"
 
 #include <math.h>
@@ -13,9 +13,16 @@ enum {
 };
 
 typedef struct {
+    PdSlices batches;
+    int64_t step;            /* of its latest record */
+    bool is_back[PD_SLICES]; /* a worker returned in this slice, having missed steps */
+} Line;
+
+typedef struct {
     int job, workers;
+    int64_t every;
     int *line_of; /* for each worker */
-    PdSlices *lines;
+    Line *lines;
     PdEventMarks *marks;
 } Reading;
 
@@ -23,8 +30,12 @@ static void on_worker(void *data, const PdWorkerRecord *record)
 {
     Reading *reading = data;
     if (record->job == reading->job && record->worker < reading->workers) {
-        pd_slices_add(&reading->lines[reading->line_of[record->worker]], record->start_s,
-                      record->batch);
+        Line *line = &reading->lines[reading->line_of[record->worker]];
+        int slice = pd_slice_index(line->batches.from_x, line->batches.to_x, record->start_s);
+        line->is_back[slice] |= record->step > line->step + reading->every && slice > 0 &&
+                                line->batches.slice[slice - 1].count == 0;
+        line->step = record->step;
+        pd_slices_add(&line->batches, record->start_s, record->batch);
     }
 }
 
@@ -36,18 +47,19 @@ static void on_event(void *data, const PdEventRecord *record)
     }
 }
 
-static void add_line(PdSeries *series, const PdSlices *line)
+static void add_line(PdSeries *series, const Line *line)
 {
-    double last = NAN;
-    double last_x = line->to_x;
-    for (const PdSlice *slice = line->slice; slice < line->slice + PD_SLICES; slice++) {
+    for (int i = 0; i < PD_SLICES; i++) {
+        const PdSlice *slice = &line->batches.slice[i];
+        if (line->is_back[i]) {
+            pd_series_add(series, NAN, NAN);
+        }
         if (slice->count > 0) {
-            last = slice->y_sum / slice->count;
-            last_x = slice->first_x;
-            pd_series_add_range(series, last_x, last, slice->low, slice->high);
+            pd_series_add_range(series, slice->first_x, slice->y_sum / slice->count, slice->low,
+                                slice->high);
         }
     }
-    pd_series_add(series, last_x, NAN);
+    pd_series_add(series, NAN, NAN);
 }
 
 /* Gives each worker its line, and returns the lines' labels. */
@@ -86,16 +98,16 @@ bool pd_plot_batch(PdPlotting *plotting, const PdKeptRun *run, GError **error)
     int count = (int)json_array_size(workers);
     g_autofree int *line_of = pd_new(int, count);
     g_autoptr(GPtrArray) labels = assign_lines(workers, line_of);
-    g_autofree PdSlices *lines = pd_new(PdSlices, labels->len);
+    g_autofree Line *lines = pd_new(Line, labels->len);
     PdMark mark = count <= MOST_LINES ? PD_MARK_STAIRS : PD_MARK_LINE;
     for (guint i = 0; i < labels->len; i++) {
-        lines[i].from_x = from_s;
-        lines[i].to_x = to_s;
+        lines[i].batches.from_x = from_s;
+        lines[i].batches.to_x = to_s;
         /* Made before the events, so that a type has one colour whatever happened. */
         pd_figure_series(figure, labels->pdata[i], mark);
     }
     g_auto(PdEventMarks) marks = pd_event_marks_new(figure, from_s, to_s);
-    Reading reading = {run->job, count, line_of, lines, &marks};
+    Reading reading = {run->job, count, pd_traced_every(run), line_of, lines, &marks};
     if (!pd_traces_replay(run->folder,
                           &(PdSink){.worker = on_worker, .event = on_event, .data = &reading},
                           error)) {

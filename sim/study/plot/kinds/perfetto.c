@@ -175,7 +175,7 @@ bool pd_plot_perfetto(PdPlotting *plotting, const PdKeptRun *run, GError **error
                          run->folder, MOST_BYTES / PD_MIB);
     }
     g_string_append(g_string_truncate(text, text->len - 2), "\n]}\n");
-    if (trace.window.last_step > 0) {
+    if (trace.window.steps > 0) {
         pd_plotting_text(plotting, "json", g_string_free(g_steal_pointer(&text), FALSE));
     }
     return true;

@@ -28,7 +28,7 @@ static double snapped(const PdWindow *window, double time_s)
 {
     double slice_s = (window->to_s - window->from_s) / PD_SLICES;
     double inside_s = CLAMP(time_s, window->from_s, window->to_s);
-    return window->last_step - window->first_step < MOST_EXACT_STEPS
+    return window->steps <= MOST_EXACT_STEPS
                ? inside_s
                : window->from_s + round((inside_s - window->from_s) / slice_s) * slice_s;
 }
@@ -110,10 +110,8 @@ bool pd_plot_timeline(PdPlotting *plotting, const PdKeptRun *run, GError **error
         return true;
     }
     g_autofree char *title =
-        window.first_step == window.last_step
-            ? g_strdup_printf("%s: step %" G_GINT64_FORMAT, run->label, window.first_step)
-            : g_strdup_printf("%s: steps %" G_GINT64_FORMAT " to %" G_GINT64_FORMAT, run->label,
-                              window.first_step, window.last_step);
+        g_strdup_printf("%s: %" G_GINT64_FORMAT " step%s from step %" G_GINT64_FORMAT, run->label,
+                        window.steps, window.steps > 1 ? "s" : "", window.first_step);
     PdFigure *figure = pd_plotting_figure(
         plotting, title, (PdAxis){"Time (s)", .min = window.from_s, .max = window.to_s},
         (PdAxis){.label = "Worker"});

@@ -8,8 +8,7 @@
 #include <math.h>
 #include <string.h>
 
-/* Workers are traced in steps 1, 1 + n, 1 + 2n and so on. */
-static int64_t traced_every(const PdKeptRun *run)
+int64_t pd_traced_every(const PdKeptRun *run)
 {
     g_autofree char *path = g_build_filename(run->folder, "scenario.yaml", NULL);
     g_autoptr(PdNode) scenario = pd_yaml_read(path, NULL);
@@ -17,11 +16,13 @@ static int64_t traced_every(const PdKeptRun *run)
     return text != NULL ? CLAMP(g_ascii_strtoll(text, NULL, 10), 1, G_MAXINT) : 1;
 }
 
+/* Steps are counted in turns, in the order they were made: after a restart their numbers repeat. */
 typedef struct {
     int job;
     double failure_s, move_s; /* the first of each */
     double at_s;
-    int64_t step_at, steps;
+    int64_t from_step, every, length;
+    int64_t turns, first_turn, last_step;
     PdWindow *window;
 } Search;
 
@@ -35,26 +36,33 @@ static void find_trouble(void *data, const PdEventRecord *record)
     }
 }
 
-static void find_step(void *data, const PdStepRecord *record)
+static void find_start(void *data, const PdStepRecord *record)
 {
     Search *search = data;
     if (record->job == search->job) {
-        search->steps = MAX(search->steps, record->step);
-        if (search->step_at == 0 && record->end_s > search->at_s) {
-            search->step_at = record->step;
-        }
+        bool has_come = search->from_step > 0 ? record->step >= search->from_step
+                                              : record->end_s > search->at_s;
+        search->turns++;
+        search->last_step = record->step;
+        search->first_turn =
+            search->first_turn == 0 && has_come ? search->turns : search->first_turn;
     }
 }
 
-/* A step that was redone after a restart comes twice, and the window holds both. */
-static void find_times(void *data, const PdStepRecord *record)
+/* The window opens on the last traced step at or before its first turn. */
+static void fill_window(void *data, const PdStepRecord *record)
 {
     Search *search = data;
     PdWindow *window = search->window;
-    if (record->job == search->job && record->step >= window->first_step &&
-        record->step <= window->last_step) {
-        window->from_s = fmin(window->from_s, record->start_s);
-        window->to_s = fmax(window->to_s, record->end_s);
+    if (record->job != search->job) {
+        return;
+    }
+    if (++search->turns <= search->first_turn && (record->step - 1) % search->every == 0) {
+        *window = (PdWindow){.first_step = record->step, .from_s = record->start_s};
+    }
+    if (window->steps < search->length) {
+        window->steps++;
+        window->to_s = record->end_s;
     }
 }
 
@@ -71,8 +79,10 @@ static double busiest_s(const json_t *summary)
 bool pd_window_choose(const PdPlotRequest *request, const PdKeptRun *run, int usual_steps,
                       PdWindow *window, GError **error)
 {
-    Search search = {run->job, NAN, NAN, .window = window};
-    *window = (PdWindow){.from_s = NAN, .to_s = NAN};
+    Search search = {
+        run->job,        NAN, NAN, .from_step = request->from_step, .every = pd_traced_every(run),
+        .window = window};
+    *window = (PdWindow){0};
     if (!pd_traces_replay(run->folder, &(PdSink){.event = find_trouble, .data = &search}, error)) {
         return false;
     }
@@ -80,32 +90,31 @@ bool pd_window_choose(const PdPlotRequest *request, const PdKeptRun *run, int us
                   : !isnan(search.failure_s) ? search.failure_s
                   : !isnan(search.move_s)    ? search.move_s
                                              : busiest_s(run->summary);
-    if (!pd_traces_replay(run->folder, &(PdSink){.step = find_step, .data = &search}, error)) {
+    if (!pd_traces_replay(run->folder, &(PdSink){.step = find_start, .data = &search}, error)) {
         return false;
     }
-    if (request->from_step > search.steps || (!isnan(request->at_s) && search.step_at == 0)) {
+    bool is_told = request->from_step > 0 || !isnan(request->at_s);
+    if (is_told && search.first_turn == 0) {
         const json_t *job = pd_summary_job(run->summary, run->job);
         return pd_refuse(
             error, "%s ends after step %" G_GINT64_FORMAT ", at %s; start the window before that",
-            run->folder, search.steps,
+            run->folder, search.last_step,
             pd_quantity_text(pd_job_start_s(job) + pd_json_get(job, "time_s"), PD_SECONDS).text);
     }
-    int64_t every = traced_every(run);
-    int64_t steps = request->steps > 0 ? request->steps : every > 1 ? 1 : usual_steps;
-    int64_t first = request->from_step > 0 ? request->from_step : search.step_at;
-    if (request->from_step == 0 && isnan(request->at_s)) {
-        first = first > 0 ? first - steps / 3 : search.steps / 2;
-        first = MAX(1, MIN(first, search.steps - steps + 1));
+    search.length = request->steps > 0 ? request->steps : search.every > 1 ? 1 : usual_steps;
+    if (!is_told) {
+        int64_t turn =
+            search.first_turn > 0 ? search.first_turn - search.length / 3 : search.turns / 2;
+        search.first_turn = MAX(1, MIN(turn, search.turns - search.length + 1));
     }
-    window->first_step = MIN(first - (first - 1) % every, search.steps);
-    window->last_step = MIN(window->first_step + steps - 1, search.steps);
-    return pd_traces_replay(run->folder, &(PdSink){.step = find_times, .data = &search}, error);
+    search.turns = 0;
+    return pd_traces_replay(run->folder, &(PdSink){.step = fill_window, .data = &search}, error);
 }
 
 PdRoster pd_roster_new(const PdKeptRun *run)
 {
     int jobs = pd_summary_job_count(run->summary);
-    PdRoster roster = {jobs, pd_new(int, jobs + 1), .has_gaps = traced_every(run) > 1};
+    PdRoster roster = {jobs, pd_new(int, jobs + 1), .has_gaps = pd_traced_every(run) > 1};
     for (int job = 0; job < jobs; job++) {
         const json_t *workers = json_object_get(pd_summary_job(run->summary, job), "workers");
         roster.first[job + 1] = roster.first[job] + (int)json_array_size(workers);
@@ -135,14 +144,15 @@ int pd_roster_place(const PdRoster *roster, int job, int worker)
 void pd_roster_spells(PdRoster *roster, int place, const PdWorkerRecord *record,
                       PdSpell spells[PD_SPELLS])
 {
-    double held_s = roster->has_gaps
-                        ? 0
-                        : fmin(fmax(record->start_s - roster->ended_s[place], 0), record->wait_s);
-    static const char *const activities[PD_SPELLS] = {"waiting", "compute", "communication",
+    double gap_s = roster->has_gaps ? 0 : fmax(record->start_s - roster->ended_s[place], 0);
+    double held_s = fmin(gap_s, record->wait_s);
+    /* An iteration that a failure cut off has no record, and its time is counted in the next. */
+    double lost_s = fmin(gap_s - held_s, record->compute_s);
+    static const char *const activities[PD_SPELLS] = {"cut off", "waiting", "compute", "communication",
                                                       "waiting", "communication"};
-    const double lengths_s[PD_SPELLS] = {held_s, record->compute_s, record->push_s,
+    const double lengths_s[PD_SPELLS] = {lost_s, held_s, record->compute_s - lost_s, record->push_s,
                                          record->wait_s - held_s, record->comm_s - record->push_s};
-    double now_s = record->start_s - held_s;
+    double now_s = record->start_s - held_s - lost_s;
     for (int i = 0; i < PD_SPELLS; i++) {
         /* Traces are written to the nanosecond, and less than a few is only their rounding. */
         double length_s = lengths_s[i];

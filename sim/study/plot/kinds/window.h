@@ -5,9 +5,12 @@
 #include "study/plot/kinds/kinds.h"
 
 typedef struct {
-    int64_t first_step, last_step; /* of the job in view; 0 if it made none */
+    int64_t first_step, steps; /* of the job in view; 0 if it made none */
     double from_s, to_s;
 } PdWindow;
+
+/* Workers are traced in steps 1, 1 + n, 1 + 2n and so on. Returns n. */
+int64_t pd_traced_every(const PdKeptRun *run);
 
 /* The window that was asked for, of `usual_steps` unless told. */
 bool pd_window_choose(const PdPlotRequest *request, const PdKeptRun *run, int usual_steps,
@@ -34,7 +37,7 @@ typedef struct {
 } PdSpell;
 
 enum {
-    PD_SPELLS = 5
+    PD_SPELLS = 6
 };
 
 /* Splits an iteration into spells, some of which may be empty. Every record of the worker must
