@@ -21,7 +21,7 @@ shapes = "5 9 11 7 13 15 4 8 6 10 2 12"
 set dashtype 11 (5, 3)
 set dashtype 12 (2, 3)
 set dashtype 13 (8, 3, 2, 3)
-dashes = "1 11 13 1 12 11 1 13 12 1 11 13"
+dashes = "1 11 13 1 12 1 11 13 12 1 11 13"
 # Styles 1 to 24 are the main ones. 101, 201 and so on have the colour of 1, with other symbols.
 do for [i = 0:23] {
     do for [kin = 0:11] {

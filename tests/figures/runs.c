@@ -60,7 +60,7 @@ static void a_timeline_opens_on_a_failure_and_follows_the_restart(void)
     json_auto_t *failures = series_rows("f/plots/timeline.dat", "fail");
     g_assert_true(cell(failures, 0, 0) == 0.405 && cell(failures, 0, 1) == 1);
     assert_span("f/plots/timeline.dat", "cut off", -1, 1, 0.4, 0.405);
-assert_span("f/plots/jobs.dat", "running", 0, 0, 0, 0.5 + 20 * 0.04);
+    assert_span("f/plots/jobs.dat", "running", 0, 0, 0, 0.5 + 20 * 0.04);
 }
 
 static void waiting_breakdown_batch_and_step_times_match_the_closed_form(void)

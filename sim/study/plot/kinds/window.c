@@ -148,16 +148,20 @@ void pd_roster_spells(PdRoster *roster, int place, const PdWorkerRecord *record,
     double held_s = fmin(gap_s, record->wait_s);
     /* An iteration that a failure cut off has no record, and its time is counted in the next. */
     double lost_s = fmin(gap_s - held_s, record->compute_s);
-    static const char *const activities[PD_SPELLS] = {"cut off", "waiting", "compute", "communication",
-                                                      "waiting", "communication"};
-    const double lengths_s[PD_SPELLS] = {lost_s, held_s, record->compute_s - lost_s, record->push_s,
-                                         record->wait_s - held_s, record->comm_s - record->push_s};
+    static const char *const activities[PD_SPELLS] = {"cut off",       "waiting", "compute",
+                                                      "communication", "waiting", "communication"};
+    const double lengths_s[PD_SPELLS] = {lost_s,
+                                         held_s,
+                                         record->compute_s - lost_s,
+                                         record->push_s,
+                                         record->wait_s - held_s,
+                                         record->comm_s - record->push_s};
     double now_s = record->start_s - held_s - lost_s;
     for (int i = 0; i < PD_SPELLS; i++) {
-        /* Traces are written to the nanosecond, and less than a few is only their rounding. */
-        double length_s = lengths_s[i];
-        spells[i] = (PdSpell){activities[i], now_s, length_s > 5e-8 ? now_s + length_s : now_s};
-        now_s += length_s;
+        /* Traces are rounded to the nanosecond, which must make neither slivers nor overlaps. */
+        double from_s = fmax(now_s, roster->ended_s[place]);
+        now_s += lengths_s[i];
+        spells[i] = (PdSpell){activities[i], from_s, now_s - from_s > 5e-8 ? now_s : from_s};
     }
     roster->ended_s[place] = now_s;
 }
