@@ -15,6 +15,7 @@ foreach kind, modules : policy_lists
       name_prefix: '',
       include_directories: [public_headers, include_directories('.')],
       dependencies: [math, module.get('needs', [])],
+      c_args: '-fno-math-errno',
       gnu_symbol_visibility: 'hidden',
       install: true,
       install_dir: module_folder,

@@ -23,6 +23,7 @@ sim_sources += files(
   'summary.c',
   'table.c',
   'text.c',
+  'trace_reader.c',
   'traces.c',
   'workload_file.c',
   'yaml_read.c',

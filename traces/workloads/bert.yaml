@@ -4,6 +4,7 @@ version: 1
 name: bert
 gradient: 435572744B  # fp32
 buckets: 25MiB  # assumed: PyTorch DDP's default
+backward: 0.5861  # fitted by `paddock validate`, not by the import
 samples: 88640
 compute:
   t4: {measured: [[4, 400.6ms], [8, 648.1ms], [12, 864.4ms]]}

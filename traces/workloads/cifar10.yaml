@@ -4,6 +4,7 @@ version: 1
 name: cifar10
 gradient: 44695848B  # fp32
 buckets: 25MiB  # assumed: PyTorch DDP's default
+backward: 1  # fitted by `paddock validate`, not by the import
 samples: 50000
 compute:
   t4:

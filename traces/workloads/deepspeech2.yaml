@@ -4,6 +4,7 @@ version: 1
 name: deepspeech2
 gradient: 164751872B  # fp32
 buckets: 25MiB  # assumed: PyTorch DDP's default
+backward: 0.197  # fitted by `paddock validate`, not by the import
 samples: 7134
 compute:
   t4: {measured: [[10, 617.8ms], [28, 858.1ms], [40, 1157ms], [57, 1646ms], [80, 2553ms]]}

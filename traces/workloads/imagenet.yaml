@@ -4,6 +4,7 @@ version: 1
 name: imagenet
 gradient: 102228128B  # fp32
 buckets: 25MiB  # assumed: PyTorch DDP's default
+backward: 0.7588  # fitted by `paddock validate`, not by the import
 samples: 1281167
 compute:
   t4: {measured: [[20, 147.3ms], [28, 196.2ms], [200, 950.2ms]]}

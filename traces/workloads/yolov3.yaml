@@ -4,6 +4,7 @@ version: 1
 name: yolov3
 gradient: 246504196B  # fp32
 buckets: 25MiB  # assumed: PyTorch DDP's default
+backward: 0.08017  # fitted by `paddock validate`, not by the import
 samples: 16551
 compute:
   t4: {measured: [[4, 248.3ms], [6, 418ms], [8, 295.1ms], [11, 542.3ms], [16, 531.8ms]]}

@@ -80,20 +80,23 @@ static void observe(void *state, const PdBatchView *view, const PdObservation *s
     self->overhead_s += (seen->comm_s - self->overhead_s) / fmin(fmax(self->steps_seen, 1), 10);
 }
 
-/* The loop sleeps until something happens, and looks less often the longer that nothing has. */
-static bool needs_review(const Saddle *self)
+static bool noise_has_moved(const Saddle *self, const PdBatchView *view)
 {
-    double scale = noise_scale(&self->noise);
-    bool noise_has_moved = self->options.scale && self->noise.count >= FEWEST_NOISE_STEPS &&
-                           fabs(scale - self->reviewed_scale) > noise_drift * self->reviewed_scale;
-    return self->steps_seen > 0 &&
-           (self->alarmed || noise_has_moved || self->steps_seen >= self->next_review);
+    double change = fabs(noise_scale(&self->noise) - self->reviewed_scale);
+    /* The estimate is news only once much of its memory has been replaced. */
+    double steps = (double)(view->step - self->reviewed_step);
+    return self->reviewed_step == 0 ||
+           (change > noise_drift * self->reviewed_scale && steps * self->options.smoothing >= 0.5);
 }
 
+/* The loop sleeps until something happens, and looks less often the longer that nothing has. */
 static void decide(void *state, const PdBatchView *view, PdBatchDecision *decision)
 {
     Saddle *self = state;
-    if (!needs_review(self)) {
+    bool can_scale = self->options.scale && self->noise.count >= FEWEST_NOISE_STEPS;
+    bool has_news = can_scale && noise_has_moved(self, view);
+    if (self->steps_seen == 0 ||
+        !(self->alarmed || has_news || self->steps_seen >= self->next_review)) {
         return;
     }
     for (int i = 0; i < view->workers; i++) {
@@ -103,7 +106,9 @@ static void decide(void *state, const PdBatchView *view, PdBatchDecision *decisi
     }
     int present = batch_sum(view->batch, view->workers);
     int global = present;
-    if (self->options.scale && self->noise.count >= FEWEST_NOISE_STEPS) {
+    /* After a change the curves are still learning, which can move the best batch too. */
+    if (has_news || (can_scale && (self->alarmed || self->steps_seen < LONGEST_REVIEW_GAP))) {
+        self->reviewed_step = view->step;
         self->reviewed_scale = noise_scale(&self->noise);
         global = scale_choose(self, view, present);
     }

@@ -57,6 +57,7 @@ typedef struct {
     Noise noise;
     double overhead_s; /* of a step, beyond its slowest worker's time */
     double reviewed_scale;
+    int64_t reviewed_step;
     int largest_global;
     bool has_probed;
     double best_probed_rate;

@@ -1,5 +1,4 @@
 sim_sources += files(
-  '../../formats/trace_reader.c',
   'figure.c',
   'findings.c',
   'from_runs.c',

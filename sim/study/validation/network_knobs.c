@@ -1,5 +1,6 @@
 #include "study/validation/network_knobs.h"
 
+#include "formats/importers/link_ends.h"
 #include "formats/link_kinds.h"
 #include "formats/module.h"
 #include "formats/platform_file.h"
@@ -25,11 +26,7 @@ static bool add_link(GArray *knobs, const PdNode *kinds, PdNode *link, Side side
     if (link->kind == PD_NODE_SCALAR) {
         pd_node_wrap(link, "like");
     }
-    g_autoptr(PdNode) figures = pd_node_copy(link);
-    for (const char *const *key = (const char *[]){"between", "from", "to", "count", NULL};
-         *key != NULL; key++) {
-        pd_node_remove(figures, *key);
-    }
+    g_autoptr(PdNode) figures = pd_link_entry_figures(link);
     PdLinkKind kind;
     if (!pd_link_kind_read(kinds, figures, &kind, error)) {
         return false;
@@ -62,11 +59,8 @@ static bool is_on_nvlink(const PdGraph *graph, int vertex)
 static Side side_of(const PdPlatform *platform, const PdNode *link, bool has_nvlink)
 {
     const PdGraph *graph = pd_platform_graph(platform);
-    const PdNode *ends = pd_node_get(link, "between");
-    int from = pd_topology_find(platform->topology,
-                                ends ? pd_node_at(ends, 0)->text : pd_node_get_text(link, "from"));
-    int to = pd_topology_find(platform->topology,
-                              ends ? pd_node_at(ends, 1)->text : pd_node_get_text(link, "to"));
+    int from = pd_link_entry_end(platform, link, 0);
+    int to = pd_link_entry_end(platform, link, 1);
     if (is_in_fabric(graph, from) || is_in_fabric(graph, to)) {
         return BETWEEN;
     }
