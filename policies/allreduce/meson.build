@@ -1,4 +1,5 @@
 modules = {
+  'file': {'sources': files('file.c')},
   'halving-doubling': {'sources': files('halving-doubling.c')},
   'hierarchical': {'sources': files('hierarchical.c')},
   'ring': {'sources': files('ring.c')},

@@ -2,6 +2,7 @@
 
 #include "base/suggest.h"
 #include "formats/options.h"
+#include "formats/plans/plan_file.h"
 #include "formats/shipped.h"
 #include "formats/text.h"
 
@@ -180,6 +181,14 @@ static const PdPolicy *open_named(PdNode *name, PdPolicyKind kind, GError **erro
     return policy;
 }
 
+static bool choose_shipped(const char *name, PdPolicyKind kind, PdPolicyChoice *choice,
+                           GError **error)
+{
+    return pd_policy_choice_read(NULL, kind, name, NULL, NULL, NULL, choice, error);
+}
+
+static const PdPolicyLoader loader = {choose_shipped, pd_plan_file_read_for};
+
 bool pd_policy_choice_read(PdNode *block, PdPolicyKind kind, const char *usual,
                            const PdNode *tuning, const PdOption *host_keys, void *host_target,
                            PdPolicyChoice *choice, GError **error)
@@ -202,6 +211,7 @@ bool pd_policy_choice_read(PdNode *block, PdPolicyKind kind, const char *usual,
     }
     name = name != NULL ? name : pd_node_set(block, "policy", pd_node_new_text("%s", usual));
     choice->place = block->place;
+    choice->loader = &loader;
     choice->policy = open_named(name, kind, error);
     if (choice->policy == NULL) {
         return false;

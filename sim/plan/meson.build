@@ -8,4 +8,5 @@ sim_sources += files(
   'schedule.c',
   'stream.c',
   'structure.c',
+  'trial.c',
 )

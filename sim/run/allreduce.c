@@ -15,10 +15,6 @@ json_t *pd_allreduce_work(void *test, PdPulse *pulse, GError **error)
     g_autoptr(PdInstance) policy = pd_instance_new(self->policy, 1, 0, pulse);
     json_auto_t *rows = json_array();
     for (guint i = 0; i < self->sizes->len; i++) {
-        if (pulse->stop) {
-            pd_fail(error, "interrupted");
-            return NULL;
-        }
         pd_pulse_advance(pulse, (double)i / self->sizes->len);
         double bytes = g_array_index(self->sizes, double, i);
         g_autoptr(PdPlan) plan = pd_instance_plan(policy, &group, bytes, 0, error);
@@ -27,13 +23,19 @@ json_t *pd_allreduce_work(void *test, PdPulse *pulse, GError **error)
         if (schedule == NULL) {
             return NULL;
         }
+        /* A search that was cut short is not the policy's answer. */
+        if (pulse->stop) {
+            pd_fail(error, "interrupted");
+            return NULL;
+        }
         double time_s =
             pd_schedule_time(schedule, graph, self->exact, &(PdPlaybackSetup){.bytes = bytes});
         double bus_factor = 2.0 * (group.ranks - 1) / group.ranks;
         json_array_append_new(
-            rows, json_pack("{sI so so so so si}", "bytes", (json_int_t)bytes, "time_s",
-                            pd_json_number(time_s), "algbw", pd_json_number(bytes / time_s),
-                            "busbw", pd_json_number(bus_factor * bytes / time_s), "bound_s",
+            rows, json_pack("{ss sI so so so so si}", "policy", self->policy->policy->name, "bytes",
+                            (json_int_t)bytes, "time_s", pd_json_number(time_s), "algbw",
+                            pd_json_number(bytes / time_s), "busbw",
+                            pd_json_number(bus_factor * bytes / time_s), "bound_s",
                             pd_json_number(pd_bound_time(bound, bytes)), "rounds", plan->rounds));
     }
     return json_pack("{si ss ss si sO}", "version", 1, "platform", self->platform->name, "policy",

@@ -12,6 +12,7 @@ PdInstance *pd_instance_new(const PdPolicyChoice *choice, uint32_t seed, int job
     instance->host = pd_services;
     instance->policy = policy;
     instance->place = choice->place;
+    instance->loader = choice->loader;
     instance->state = g_memdup2(choice->initial_state, policy->state_size);
     instance->pulse = pulse;
     instance->random = (PdRandom){seed, PD_DRAW_POLICY, (uint64_t)job << 8 | policy->kind, 0};
@@ -59,14 +60,10 @@ bool pd_instance_blame(const PdInstance *instance, int64_t step, GError **error,
                    step > 0 ? when : "", rule);
 }
 
-PdPlan *pd_instance_plan(PdInstance *instance, const PdGroup *group, double bytes, int64_t step,
-                         GError **error)
+PdPlan *pd_instance_accept(PdInstance *instance, PdPlan *plan, const PdGroup *group, int64_t step,
+                           GError **error)
 {
-    if (group->ranks == 1) {
-        return pd_plan_new(PD_ALLREDUCE, 1, 1);
-    }
-    PdAllreduceView view = {&instance->host, group, bytes};
-    g_autoptr(PdPlan) plan = instance->hooks.allreduce.plan(pd_instance_enter(instance), &view);
+    g_autoptr(PdPlan) owned = plan;
     if (!pd_instance_leave(instance, error)) {
         return NULL;
     }
@@ -81,5 +78,16 @@ PdPlan *pd_instance_plan(PdInstance *instance, const PdGroup *group, double byte
                           fault->message);
         return NULL;
     }
-    return g_steal_pointer(&plan);
+    return g_steal_pointer(&owned);
+}
+
+PdPlan *pd_instance_plan(PdInstance *instance, const PdGroup *group, double bytes, int64_t step,
+                         GError **error)
+{
+    if (group->ranks == 1) {
+        return pd_plan_new(PD_ALLREDUCE, 1, 1);
+    }
+    PdAllreduceView view = {&instance->host, group, bytes};
+    PdPlan *plan = instance->hooks.allreduce.plan(pd_instance_enter(instance), &view);
+    return pd_instance_accept(instance, plan, group, step, error);
 }

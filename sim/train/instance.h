@@ -16,6 +16,7 @@ typedef struct {
     PdHost host; /* first, so that services find their instance */
     const PdPolicy *policy;
     PdPlace place;
+    const PdPolicyLoader *loader;
     void *state;
     /* Hooks that the module is too old to have are NULL. */
     union {
@@ -53,6 +54,10 @@ bool pd_instance_leave(PdInstance *instance, GError **error);
 /* Fails for a decision that breaks a rule. A `step` of 0 is left out of the message. */
 bool pd_instance_blame(const PdInstance *instance, int64_t step, GError **error, const char *format,
                        ...) G_GNUC_PRINTF(4, 5);
+
+/* Ends the call of a hook that returned `plan`: gives it back if it is sound, or else frees it. */
+PdPlan *pd_instance_accept(PdInstance *instance, PdPlan *plan, const PdGroup *group, int64_t step,
+                           GError **error);
 
 /* Asks an allreduce policy for a plan, and checks it. */
 PdPlan *pd_instance_plan(PdInstance *instance, const PdGroup *group, double bytes, int64_t step,

@@ -3,6 +3,7 @@
 #include "plan/bound.h"
 #include "plan/check.h"
 #include "plan/playback.h"
+#include "plan/trial.h"
 #include "train/instance.h"
 
 #include <math.h>
@@ -116,6 +117,52 @@ static double bound_s(const PdGroup *group, double bytes)
     return pd_bound_time(bound, bytes);
 }
 
+static int route(PdRouter *router, const PdGroup *group, const PdSend *send, const int **links)
+{
+    const PdRoute *found = pd_router_route_via(router, group->gpu[send->from], group->gpu[send->to],
+                                               send->channel, send->via, send->via_count);
+    *links = found != NULL ? found->link : NULL;
+    return found != NULL ? found->hops : -1;
+}
+
+static double plan_time_under_s(const PdHost *host, PdRouter *router, const PdPlan *plan,
+                                const PdGroup *group, double bytes, double limit_s)
+{
+    if (plan->defect != NULL || plan->ranks != group->ranks) {
+        return INFINITY;
+    }
+    g_autoptr(PdSchedule) schedule = pd_schedule_new(plan, router, group->gpu, false, NULL);
+    return schedule != NULL
+               ? pd_trial_time(schedule, group->graph, bytes, limit_s, instance_of(host)->pulse)
+               : INFINITY;
+}
+
+static PdPlan *plan_of_policy(const PdHost *host, const char *name, const PdGroup *group,
+                              double bytes)
+{
+    const PdInstance *caller = instance_of(host);
+    PdPolicyChoice choice = {0};
+    PdPlan *plan = NULL;
+    if (caller->loader->choose(name, PD_POLICY_ALLREDUCE, &choice, NULL)) {
+        /* The parent process has not loaded this module, and must not hear its name. */
+        PdPulse unheard = {0};
+        g_autoptr(PdInstance) other = pd_instance_new(&choice, caller->random.seed, 0, &unheard);
+        plan = pd_instance_plan(other, group, bytes, 0, NULL);
+    }
+    g_free(choice.initial_state);
+    return plan;
+}
+
+static PdPlan *plan_read(const PdHost *host, const char *path, const PdGroup *group)
+{
+    g_autoptr(GError) fault = NULL;
+    PdPlan *plan = instance_of(host)->loader->read_plan(path, group, &fault);
+    if (plan == NULL) {
+        refuse(host, "%s", fault->message);
+    }
+    return plan;
+}
+
 const PdHost pd_services = {
     .size = sizeof(PdHost),
     .alloc = alloc,
@@ -137,4 +184,10 @@ const PdHost pd_services = {
     .plan_check = plan_check,
     .plan_time_s = plan_time_s,
     .bound_s = bound_s,
+    .router_new = pd_router_new,
+    .router_free = pd_router_free,
+    .route = route,
+    .plan_time_under_s = plan_time_under_s,
+    .plan_of_policy = plan_of_policy,
+    .plan_read = plan_read,
 };

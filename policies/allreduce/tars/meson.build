@@ -1,0 +1,27 @@
+modules += {
+  'tars': {
+    'sources': files(
+      'all_routes.c',
+      'contest.c',
+      'exact.c',
+      'exact_forms.c',
+      'exact_problem.c',
+      'flooding.c',
+      'forest.c',
+      'forest_entries.c',
+      'heap.c',
+      'level_entries.c',
+      'levels.c',
+      'lp.c',
+      'memory.c',
+      'model.c',
+      'ordering.c',
+      'overlay.c',
+      'packing.c',
+      'sat.c',
+      'sparse_routes.c',
+      'tars.c',
+    ),
+    'needs': [cc.find_library('cadical', has_headers: 'ccadical.h'), cc.find_library('stdc++')],
+  },
+}

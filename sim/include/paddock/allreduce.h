@@ -3,6 +3,7 @@
 #define PADDOCK_ALLREDUCE_H
 
 #include <paddock/policy.h>
+#include <paddock/synthesis.h>
 
 typedef struct PdAllreduceView {
     const PdHost *host;
@@ -17,6 +18,10 @@ typedef struct PdAllreduceHooks {
     /* Asked between steps, when a link was measured at another bandwidth than before; `measured`
      * holds every link's. True drops the plans, so that `plan` is called again. Optional. */
     bool (*replan)(void *state, const PdAllreduceView *view, const double *measured);
+    /* The tool behind `paddock synth`. It returns as `plan` does, and once host->progress says to
+     * stop, with the best plan so far. Optional. */
+    PdPlan *(*synthesise)(void *state, const PdAllreduceView *view,
+                          const PdSynthesisRequest *request, PdSynthesisReport *report);
 } PdAllreduceHooks;
 
 #endif

@@ -9,6 +9,7 @@
 #define PD_PRINTF(text, first) __attribute__((format(printf, text, first)))
 
 typedef struct PdHost PdHost;
+typedef struct PdRouter PdRouter;
 
 /* Each instance of a policy has its own PdHost, which lives as long as it does. */
 struct PdHost {
@@ -44,6 +45,20 @@ struct PdHost {
     double (*plan_time_s)(const PdPlan *plan, const PdGroup *group, double bytes);
     /* Seconds that no allreduce on the group can beat. */
     double (*bound_s)(const PdGroup *group, double bytes);
+
+    /* A router finds the links that sends take. The graph must outlive it. */
+    PdRouter *(*router_new)(const PdGraph *graph);
+    void (*router_free)(PdRouter *router);
+    /* The number of links that a send takes, or -1 if it has no route. The router owns `links`. */
+    int (*route)(PdRouter *router, const PdGroup *group, const PdSend *send, const int **links);
+    /* As plan_time_s, but infinite as soon as the plan is seen to need `limit_s` or more. */
+    double (*plan_time_under_s)(const PdHost *host, PdRouter *router, const PdPlan *plan,
+                                const PdGroup *group, double bytes, double limit_s);
+    /* The plan of a shipped allreduce policy with its default options; NULL if it has none. */
+    PdPlan *(*plan_of_policy)(const PdHost *host, const char *name, const PdGroup *group,
+                              double bytes);
+    /* A correct plan for the group from a JSON or MSCCL file; or NULL, having refused the file. */
+    PdPlan *(*plan_read)(const PdHost *host, const char *path, const PdGroup *group);
 };
 
 #endif

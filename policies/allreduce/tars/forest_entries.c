@@ -1,0 +1,164 @@
+/* Tries several styles of forest. The estimates that come with ordering them pick each style's
+ * number of chunks, and only that plan is timed. */
+#include "contest.h"
+#include "forest.h"
+#include "memory.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum {
+    MOST_TREES = 256,
+    MOST_ARC_VISITS = 1 << 19, /* in one pass of a packing */
+    MANY_RANKS = 256,
+    MOST_SHALLOW_CHUNKS = 64,
+    MOST_SEPARATED_CHUNKS = 1024,
+    /* Sends take the engine longer on shared links, and longer still in many queues. */
+    SHARING_COST = 4,
+    SEPARATION_COST = 2
+};
+
+/* An estimate on shared links was seen to be up to about this much too high. */
+static const double estimate_slack = 1.1;
+/* A plan this close to the bound gives way only to a clearly better estimate. */
+static const double close_enough = 1.04;
+
+typedef struct {
+    const char *name;
+    Packing packing; /* without trees, the chunks are flooded */
+    bool separates;
+    int first_chunks, most_chunks;
+} Style;
+
+typedef struct {
+    Contest *contest;
+    Overlay *overlay;
+    int most_chunks;
+    double least_gain; /* that twice the chunks must bring */
+    double progress;
+} Search;
+
+static PdPlan *build(Search *search, const Style *style, int chunks, double *time_s)
+{
+    double chunk_bytes = search->contest->view->bytes / chunks;
+    SCOPED Forest *forest = style->packing.most_trees > 0
+                                ? forest_pack(search->overlay, chunks, chunk_bytes, style->packing)
+                                : forest_flood(search->overlay, chunks, chunk_bytes);
+    if (forest != NULL && style->separates) {
+        forest_separate(forest, search->overlay);
+    }
+    return forest != NULL ? forest_plan(forest, chunks, chunk_bytes, time_s) : NULL;
+}
+
+static void enter_style(Search *search, Style style)
+{
+    Contest *contest = search->contest;
+    const PdHost *host = contest->view->host;
+    int fixed = contest->request->chunks;
+    int most = min_int(style.most_chunks, search->most_chunks);
+    PdPlan *best = NULL;
+    double best_s = INFINITY;
+    for (int chunks = fixed > 0 ? fixed : style.first_chunks, losses = 0;
+         chunks <= most && losses < 2 && contest_goes_on(contest, search->progress, style.name);
+         chunks *= 2) {
+        double time_s = INFINITY;
+        PdPlan *plan = build(search, &style, chunks, &time_s);
+        bool gains = time_s * search->least_gain < best_s;
+        host->plan_free(gains ? best : plan);
+        best = gains ? plan : best;
+        best_s = gains ? time_s : best_s;
+        losses = fixed > 0 ? 2 : gains ? 0 : losses + 1;
+    }
+    bool is_close = contest->best_s < close_enough * contest->bound_s;
+    if (best_s < contest->best_s * (is_close ? 1 / search->least_gain : estimate_slack)) {
+        contest_enter(contest, best, "%s", style.name);
+    } else {
+        host->plan_free(best);
+    }
+    search->progress += 0.2;
+}
+
+static int affordable_trees(const Search *search)
+{
+    return max_int(1, min_int(MOST_TREES, MOST_ARC_VISITS / (search->overlay->arcs + 1)));
+}
+
+/* A few trees balance the links only if their number suits the platform. Each more deepens the
+ * queues a little. */
+static int suitable_trees(const Search *search, Packing packing)
+{
+    static const int counts[] = {2, 4, 6, 8, 12, 16, 24, 32, 48};
+    int most = min_int(search->most_chunks, affordable_trees(search));
+    int best = 1;
+    double best_score = INFINITY;
+    for (size_t i = 0; i < sizeof counts / sizeof *counts && counts[i] <= most; i++) {
+        int trees = packing.most_trees = counts[i];
+        SCOPED Forest *forest =
+            forest_pack(search->overlay, trees, search->contest->view->bytes / trees, packing);
+        double score = forest != NULL ? forest->spacing_s * trees * (1 + 0.003 * trees) : INFINITY;
+        best = score < best_score ? trees : best;
+        best_score = fmin(score, best_score);
+    }
+    return best;
+}
+
+static void enter_on_shared_links(Search *search)
+{
+    Packing few = {.haste = 4, .novelty = 1};
+    few.most_trees = suitable_trees(search, few);
+    enter_style(search,
+                (Style){"packed trees", {affordable_trees(search), 2, 8}, false, 1, INT32_MAX});
+    enter_style(search,
+                (Style){"pipelined trees", few, true, few.most_trees,
+                        min_int(MOST_SEPARATED_CHUNKS, search->most_chunks / SEPARATION_COST)});
+}
+
+static void enter_on_own_links(Search *search)
+{
+    enter_style(search, (Style){"packed trees", {MOST_TREES, 1, 1}, false, 1, INT32_MAX});
+    enter_style(search,
+                (Style){"shallow trees", {MOST_TREES, 16, 1}, false, 1, MOST_SHALLOW_CHUNKS});
+    /* A flood's stages barely overlap, so it needs every rank to be well joined. */
+    const Overlay *overlay = search->overlay;
+    int ranks = overlay->group->ranks;
+    double narrowest = INFINITY;
+    for (int rank = 0; rank < ranks; rank++) {
+        double bandwidth = 0;
+        for (int i = 0; i < overlay->in[rank].count; i++) {
+            bandwidth += overlay->arc[overlay->in[rank].item[i]].bandwidth;
+        }
+        narrowest = fmin(narrowest, bandwidth);
+    }
+    if (2 * search->contest->view->bytes * (ranks - 1) / ranks / narrowest <
+        search->contest->best_s) {
+        int first = ranks;
+        while (first % 2 == 0) {
+            first /= 2;
+        }
+        enter_style(search, (Style){"rarest-first flooding", {0}, false, first, INT32_MAX});
+    }
+}
+
+void enter_forests(Contest *contest)
+{
+    const PdGroup *group = contest->view->group;
+    /* On so many GPUs, forests have too few chunks to beat a good pipeline. */
+    bool is_futile = group->ranks > MANY_RANKS && contest->best_s < 1.5 * contest->bound_s;
+    if (group->ranks > MOST_OVERLAY_RANKS || is_futile ||
+        !contest_goes_on(contest, 0.1, "routes")) {
+        return;
+    }
+    Search search = {contest, overlay_new(contest->view, contest->router),
+                     contest->request->most_sends / (2 * (group->ranks - 1)), 1.005, 0.2};
+    overlay_add_sparse(search.overlay);
+    bool is_shared = false;
+    for (int link = 0; link < group->graph->links; link++) {
+        is_shared |= search.overlay->users[link] > 1;
+    }
+    if (is_shared && contest->request->chunks == 0) {
+        search.most_chunks /= SHARING_COST;
+        search.least_gain = 1.015;
+    }
+    (is_shared ? enter_on_shared_links : enter_on_own_links)(&search);
+    overlay_free(search.overlay);
+}

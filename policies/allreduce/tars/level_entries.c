@@ -1,0 +1,140 @@
+/* Chooses the grids, and the plans on them, that are worth timing. */
+#include "contest.h"
+#include "levels.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+/* Rounds in which all send to all are slow to simulate, so these limits are low. */
+enum {
+    MOST_DIRECT_SENDS = 1 << 15,
+    MOST_RELAYED_SENDS = 1 << 10, /* where GPUs forward them, and so no two end together */
+    TINY_BYTES = 1 << 12,         /* or else are too short to meet */
+    MOST_PIECES = 32,
+    MANY_RANKS = 256,
+    MOST_GRIDS = 8
+};
+
+typedef struct {
+    Levels grid[MOST_GRIDS];
+    int count;
+} Grids;
+
+typedef struct {
+    char text[64];
+} Name;
+
+static Name name_of(const Levels *levels)
+{
+    Name name = {""};
+    for (int i = 0; i < levels->count; i++) {
+        size_t used = strlen(name.text);
+        snprintf(name.text + used, sizeof name.text - used, i > 0 ? "x%d" : "%d", levels->size[i]);
+    }
+    return name;
+}
+
+/* The length of the first run of ranks in one node, if it divides them all; or else 1. */
+static int node_size(const PdGroup *group)
+{
+    int size = 1;
+    while (size < group->ranks &&
+           group->graph->node[group->gpu[size]] == group->graph->node[group->gpu[0]]) {
+        size++;
+    }
+    return group->ranks % size == 0 ? size : 1;
+}
+
+/* Appends levels for `ranks`, each as large as can be up to `widest`, unless a prime is larger. */
+static void add_factors(Levels *levels, int ranks, int widest)
+{
+    while (ranks > 1) {
+        int size = widest < ranks ? widest : ranks;
+        while (size > 1 && ranks % size != 0) {
+            size--;
+        }
+        for (int prime = widest + 1; size == 1; prime++) {
+            size = ranks % prime == 0 ? prime : 1;
+        }
+        levels->size[levels->count++] = size;
+        ranks /= size;
+    }
+}
+
+static void add_grid(Grids *grids, int inner, int widest_inner, int outer, int widest_outer)
+{
+    Levels levels = {0};
+    add_factors(&levels, inner, widest_inner);
+    add_factors(&levels, outer, widest_outer);
+    for (int i = 0; i < grids->count; i++) {
+        if (memcmp(&grids->grid[i], &levels, sizeof levels) == 0) {
+            return;
+        }
+    }
+    grids->grid[grids->count++] = levels;
+}
+
+/* Nodes as the first level, and the fabric as one level or two. */
+static Grids coarse_grids(const PdGroup *group)
+{
+    int inner = node_size(group);
+    int outer = group->ranks / inner;
+    Grids grids = {0};
+    add_grid(&grids, inner, inner, outer, outer);
+    add_grid(&grids, inner, inner, outer, (int)fmax(2, sqrt(2 * outer)));
+    return grids;
+}
+
+void enter_direct_plans(Contest *contest)
+{
+    int ranks = contest->view->group->ranks;
+    int inner = node_size(contest->view->group);
+    Grids grids = coarse_grids(contest->view->group);
+    const PdGraph *graph = contest->view->group->graph;
+    bool is_cheap = graph->vertices > graph->gpus || contest->view->bytes <= TINY_BYTES;
+    int most_sends = is_cheap ? MOST_DIRECT_SENDS : MOST_RELAYED_SENDS;
+    add_grid(&grids, inner, inner, ranks / inner, 4);
+    add_grid(&grids, inner, 4, ranks / inner, 4);
+    add_grid(&grids, inner, 2, ranks / inner, 2);
+    add_grid(&grids, 1, 1, ranks, ranks);
+    for (int i = 0; i < grids.count; i++) {
+        const Levels *levels = &grids.grid[i];
+        /* Ranks that swap all they have add it up in different orders. */
+        int fewest = contest->request->form == PD_FORM_GENERAL ? 0 : levels->count;
+        for (int scattered = fewest; scattered <= levels->count; scattered++) {
+            int64_t sends = levels_direct_sends(levels, scattered);
+            if (sends <= most_sends && sends <= contest->request->most_sends &&
+                contest_goes_on(contest, 0.8 + 0.14 * i / grids.count, "direct sends")) {
+                contest_enter(contest, levels_direct(contest->view, levels, scattered),
+                              "direct sends on a grid of %s", name_of(levels).text);
+            }
+        }
+    }
+}
+
+void enter_pipelined_plans(Contest *contest)
+{
+    int ranks = contest->view->group->ranks;
+    Grids grids = coarse_grids(contest->view->group);
+    for (int i = 0; i < 2 * grids.count && node_size(contest->view->group) > 1; i++) {
+        const Levels *levels = &grids.grid[i / 2];
+        bool halving = i % 2 == 0;
+        /* On a large fabric, all but plain rings meet in its core and are slow to simulate. */
+        bool is_plain = levels->count == 2 && !halving;
+        int most_pieces = ranks <= MANY_RANKS ? MOST_PIECES
+                          : is_plain          ? MOST_PIECES * MANY_RANKS / ranks
+                                              : 1;
+        int losses = 0;
+        for (int pieces = 1; pieces <= most_pieces && levels->count > 1 && losses < 2 &&
+                             (int64_t)pieces * ranks * 8 <= contest->request->most_sends &&
+                             contest_goes_on(contest, 0.1 * i / grids.count, "pipelines");
+             pieces *= 2) {
+            double before_s = contest->best_s;
+            contest_enter(contest, levels_pipelined(contest->view, levels, pieces, halving),
+                          "%s pipelined on a grid of %s", halving ? "halving" : "rings",
+                          name_of(levels).text);
+            losses = contest->best_s < before_s ? 0 : losses + 1;
+        }
+    }
+}

@@ -1,0 +1,121 @@
+#include "levels.h"
+
+#include "memory.h"
+
+/* Between nodes, pieces on different channels hide each other's latency. */
+enum {
+    PIECES_ABREAST = 4
+};
+
+/* The product of the sizes below a level. */
+static int stride_of(const Levels *levels, int level)
+{
+    int stride = 1;
+    for (int i = 0; i < level; i++) {
+        stride *= levels->size[i];
+    }
+    return stride;
+}
+
+/* Where a rank's share of `chunks` starts, once the levels below `level` have scattered them. */
+static int share_of(const Levels *levels, int level, int rank, int chunks)
+{
+    int first = 0;
+    for (int i = 0; i < level; rank /= levels->size[i++]) {
+        chunks /= levels->size[i];
+        first += rank % levels->size[i] * chunks;
+    }
+    return first;
+}
+
+/* One round along a level. A send moves a share as it is after `depth` levels of scattering: the
+ * receiver's when reducing, and the sender's when copying. */
+static void add_direct_round(const PdHost *host, PdPlan *plan, const Levels *levels, int level,
+                             int depth, PdSendOp op)
+{
+    int chunks = host->plan_chunks(plan);
+    int stride = stride_of(levels, level);
+    int size = levels->size[level];
+    PdSend send = {
+        .round = host->plan_rounds(plan), .count = chunks / stride_of(levels, depth), .op = op};
+    for (send.from = 0; send.from < host->plan_ranks(plan); send.from++) {
+        int place = send.from / stride % size;
+        for (int step = 1; step < size; step++) {
+            send.to = send.from + ((place + step) % size - place) * stride;
+            send.chunk = share_of(levels, depth, op == PD_SEND_COPY ? send.from : send.to, chunks);
+            host->plan_add_send(plan, &send);
+        }
+    }
+}
+
+PdPlan *levels_direct(const PdAllreduceView *view, const Levels *levels, int scattered)
+{
+    const PdHost *host = view->host;
+    PdPlan *plan = host->plan_new(PD_ALLREDUCE, view->group->ranks, stride_of(levels, scattered));
+    for (int level = 0; level < levels->count; level++) {
+        add_direct_round(host, plan, levels, level, min_int(level + 1, scattered), PD_SEND_REDUCE);
+    }
+    for (int level = scattered - 1; level >= 0; level--) {
+        add_direct_round(host, plan, levels, level, level + 1, PD_SEND_COPY);
+    }
+    return plan;
+}
+
+int64_t levels_direct_sends(const Levels *levels, int scattered)
+{
+    int64_t peers = 0;
+    for (int level = 0; level < levels->count; level++) {
+        peers += (int64_t)(levels->size[level] - 1) * (level < scattered ? 2 : 1);
+    }
+    return peers * stride_of(levels, levels->count);
+}
+
+/* `pattern` gives the kind, the channel and the piece's first chunk. */
+static void add_level(const PdHost *host, PdPlan *plan, const Levels *levels, int level,
+                      PdPattern pattern)
+{
+    int ranks = host->plan_ranks(plan);
+    int stride = stride_of(levels, level);
+    int piece_start = pattern.chunk;
+    SCOPED int *members = NEW(int, levels->size[level]);
+    pattern.members = levels->size[level];
+    pattern.ranks = members;
+    pattern.count = ranks / stride;
+    for (int first = 0; first < ranks; first++) {
+        if (first / stride % pattern.members == 0) {
+            for (int i = 0; i < pattern.members; i++) {
+                members[i] = first + i * stride;
+            }
+            pattern.chunk = piece_start + share_of(levels, level, first, ranks);
+            host->plan_add_pattern(plan, &pattern);
+        }
+    }
+}
+
+PdPlan *levels_pipelined(const PdAllreduceView *view, const Levels *levels, int pieces,
+                         bool halving)
+{
+    static const PdPatternKind kinds[2][2] = {{PD_RING_SCATTER, PD_RING_GATHER},
+                                              {PD_HALVING_SCATTER, PD_DOUBLING_GATHER}};
+    const PdHost *host = view->host;
+    int ranks = view->group->ranks;
+    int stages = 2 * levels->count;
+    PdPlan *plan = host->plan_new(PD_ALLREDUCE, ranks, ranks * pieces);
+    for (int phase = 0; phase < pieces + stages - 1; phase++) {
+        for (int piece = max_int(0, phase - stages + 1); piece <= phase && piece < pieces;
+             piece++) {
+            int stage = phase - piece;
+            bool gathers = stage >= levels->count;
+            int level = gathers ? stages - 1 - stage : stage;
+            bool halves = halving && (levels->size[level] & (levels->size[level] - 1)) == 0;
+            /* On channels of their own, gathers do not hold up the scatters behind them. */
+            PdPattern pattern = {.kind = kinds[halves][gathers],
+                                 .chunk = piece * ranks,
+                                 .channel =
+                                     gathers + (level > 0 ? 2 * (piece % PIECES_ABREAST) : 0)};
+            add_level(host, plan, levels, level, pattern);
+        }
+        host->plan_next_phase(plan);
+    }
+    return plan;
+}

@@ -1,0 +1,71 @@
+#include "cli/plans/plan_report.h"
+
+#include "formats/options.h"
+#include "formats/platform_file.h"
+#include "run/synth.h"
+
+#include <stdio.h>
+
+static bool load_platform(const PdArguments *arguments, PdPlatform **platform, GError **error)
+{
+    static const char *const dependants[] = {"size", "plot", "set"};
+    const char *name = pd_flag_text(arguments, "platform");
+    for (size_t i = 0; name == NULL && i < G_N_ELEMENTS(dependants); i++) {
+        if (pd_flag_is_set(arguments, dependants[i])) {
+            return pd_refuse(error, "--%s needs --platform, to time the plan on", dependants[i]);
+        }
+    }
+    *platform =
+        name != NULL ? pd_platform_load(name, pd_flag_values(arguments, "set"), error) : NULL;
+    return name == NULL || *platform != NULL;
+}
+
+static bool run(const PdArguments *arguments, GError **error)
+{
+    PdVerification verification = {.path = pd_operands(arguments)[0],
+                                   .link_use = pd_flag_is_set(arguments, "plot")};
+    g_autoptr(PdPlatform) platform = NULL;
+    if (!pd_flag_quantity(arguments, "size", PD_BYTES, 1, PD_HUGE, &verification.bytes, error) ||
+        !pd_flag_check_output(arguments, "plot", error) ||
+        !load_platform(arguments, &platform, error)) {
+        return false;
+    }
+    verification.platform = platform;
+    json_auto_t *summary = pd_child_call(pd_verification_work, &verification, NULL, error);
+    bool is_correct = json_is_true(json_object_get(summary, "correct"));
+    if (summary == NULL || (is_correct && !pd_plot_link_use(arguments, summary, error))) {
+        return false;
+    }
+    const char *made_for = pd_json_get_text(summary, "made_for");
+    if (platform != NULL && *made_for != '\0' && !g_str_equal(made_for, platform->name)) {
+        pd_print_warning("the plan was made for '%.40s', not for '%s'", made_for, platform->name);
+    }
+    if (pd_flag_is_set(arguments, "json")) {
+        pd_print_json(summary);
+    } else if (is_correct) {
+        puts("Correct   every GPU ends with each contribution to each chunk, exactly once");
+        pd_report_plan(summary);
+        if (json_is_true(json_object_get(summary, "needs_buffers"))) {
+            puts("Buffers   the program relies on the runtime to buffer its sends");
+        }
+    }
+    return is_correct || pd_fail(error, "%s", pd_json_get_text(summary, "fault"));
+}
+
+const PdCommand pd_verify_command = {
+    "verify",
+    "PLAN",
+    1,
+    1,
+    "Prove a plan or an MSCCL program correct, or name its first fault",
+    "verify plan.json\n"
+    "verify ring.xml --platform dgx1 --size 1GiB --plot links.png",
+    (const PdFlag[]){{"platform", 0, "PLATFORM", "Also time it there, beside the lower bound"},
+                     {"size", 0, "SIZE", "The size to time; by default the plan's own"},
+                     PD_FLAG_LINK_PLOT,
+                     PD_FLAG_SET,
+                     PD_FLAG_JSON,
+                     PD_FLAG_FORCE,
+                     {0}},
+    run,
+};
