@@ -72,11 +72,13 @@ static bool has_distinct_ranks(const PdPattern *pattern, int ranks)
 static const char *costs_defect(const PdPattern *pattern)
 {
     const PdPatternCosts *costs = &pattern->costs;
-    const double all[] = {costs->launch_s, costs->hop_s,        costs->remote_hop_s,
-                          costs->overhead, costs->least_move_s, costs->least_s};
+    const double all[] = {costs->launch_s,     costs->hop_s,
+                          costs->remote_hop_s, costs->overhead,
+                          costs->least_move_s, costs->least_s,
+                          costs->hidden,       pattern->streams ? 1 - costs->hidden : 0};
     for (size_t i = 0; i < G_N_ELEMENTS(all); i++) {
         if (!isfinite(all[i]) || all[i] < 0) {
-            return "its costs are not all finite and at least 0";
+            return "its costs are not all finite and in range";
         }
         if (all[i] > 0 && !pattern->streams) {
             return "it has costs, which only a stream can have";

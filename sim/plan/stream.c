@@ -197,7 +197,8 @@ static void add_patterns(Stream *stream, const PdPlan *plan)
             phase_s = 0;
         }
         const PdPatternCosts *costs = &placed->pattern.costs;
-        phase_s = fmax(phase_s, add_pattern(stream, &placed->pattern, plan->chunks));
+        phase_s = fmax(phase_s,
+                       (1 - costs->hidden) * add_pattern(stream, &placed->pattern, plan->chunks));
         launch_s = fmax(launch_s, costs->launch_s);
         wait_s[LEAST] = fmax(wait_s[LEAST], costs->least_s);
         wait_s[LEAST_MOVE] = fmax(wait_s[LEAST_MOVE], costs->least_move_s);

@@ -18,6 +18,7 @@ typedef struct {
 
 typedef struct {
     int algorithm, protocol; /* 0 for any, or else the one allowed plus one */
+    bool has_ll128;
     int nics_per_gpu;
     double launch_s, floor_s, proxy_s, switch_sync_s;
     double sync_s[PROTOCOLS], copy_rate[PROTOCOLS];
@@ -76,6 +77,24 @@ static double kernel_s_per_byte(const Nccl *self, Algorithm algorithm, Protocol 
     return s_per_byte * fmax(wire_bytes[protocol], protocol == LL ? 1 / self->ll_efficiency : 0);
 }
 
+static double chain_s(const Nccl *self, Algorithm algorithm, const PdPatternCosts *costs)
+{
+    Hops hops = count_hops(&self->layout, algorithm);
+    return self->bare[algorithm].latency_s + hops.all * costs->hop_s +
+           hops.remote * costs->remote_hop_s;
+}
+
+/* All of a ring's GPUs send from the start, and with several pieces in flight a step takes about
+ * the larger of its latency and its transfer. We join the two limits in quadrature. The first hop
+ * and the last always show. */
+static double hidden_in_ring(const Nccl *self, const PdPatternCosts *costs)
+{
+    double latency_s = chain_s(self, RING, costs);
+    double shown_s = fmax(hypot(latency_s, costs->least_move_s) - costs->least_move_s,
+                          latency_s / (self->layout.ranks - 1));
+    return shown_s < latency_s ? 1 - shown_s / latency_s : 0;
+}
+
 static PdPatternCosts costs_of(const Nccl *self, Algorithm algorithm, Protocol protocol,
                                double bytes)
 {
@@ -86,7 +105,7 @@ static PdPatternCosts costs_of(const Nccl *self, Algorithm algorithm, Protocol p
         fmin(fmin(chain_bytes, sqrt(chain_bytes * grain_bytes)), largest_piece_bytes[protocol]);
     double on_wire_s =
         piece_bytes * wire_bytes[protocol] * bus_s_per_byte(self) * self->layout.nics;
-    return (PdPatternCosts){
+    PdPatternCosts costs = {
         .launch_s = self->launch_s + (algorithm == SWITCH ? self->switch_sync_s : 0),
         .hop_s = self->sync_s[protocol] + piece_bytes / self->copy_rate[protocol],
         .remote_hop_s = self->layout.nodes > 1 ? self->proxy_s + on_wire_s : 0,
@@ -94,19 +113,21 @@ static PdPatternCosts costs_of(const Nccl *self, Algorithm algorithm, Protocol p
         .least_move_s = bytes * kernel_s_per_byte(self, algorithm, protocol),
         .least_s = self->floor_s,
     };
+    costs.hidden = algorithm == RING ? hidden_in_ring(self, &costs) : 0;
+    return costs;
 }
 
 static double estimate_s(const Nccl *self, Algorithm algorithm, const PdPatternCosts *costs)
 {
-    Hops hops = count_hops(&self->layout, algorithm);
-    return costs->launch_s + self->bare[algorithm].latency_s + hops.all * costs->hop_s +
-           hops.remote * costs->remote_hop_s + costs->least_move_s;
+    return costs->launch_s + (1 - costs->hidden) * chain_s(self, algorithm, costs) +
+           costs->least_move_s;
 }
 
 static bool is_allowed(const Nccl *self, Algorithm algorithm, Protocol protocol)
 {
     return (self->algorithm == 0 || self->algorithm == (int)algorithm + 1) &&
-           (self->protocol == 0 || self->protocol == (int)protocol + 1) &&
+           (self->protocol == 0 ? protocol != LL128 || self->has_ll128
+                                : self->protocol == (int)protocol + 1) &&
            (algorithm != SWITCH || protocol == SIMPLE);
 }
 
@@ -148,6 +169,8 @@ static const PdOption options[] = {
      "auto|ring|tree|switch"},
     {"protocol", PD_OPTION_CHOICE, offsetof(Nccl, protocol), "auto", 0, 0, "As NCCL_PROTO",
      "auto|ll|ll128|simple"},
+    {"ll128", PD_OPTION_FLAG, offsetof(Nccl, has_ll128), "true", 0, 0,
+     "Whether `auto` may pick LL128, which NCCL allows only with NVLink", NULL},
     {"nics_per_gpu", PD_OPTION_COUNT, offsetof(Nccl, nics_per_gpu), "32", 1, 32,
      "The most NICs that one GPU can feed", NULL},
     {"launch", PD_OPTION_TIME, offsetof(Nccl, launch_s), "4.4us", 0, 1,

@@ -36,11 +36,7 @@ static bool read_logs(const PdArguments *arguments, const char *const *paths, Pd
     for (; is_sound && *paths != NULL; paths++) {
         is_sound = pd_network_log_read(*paths, runs, notes, error);
     }
-    for (guint i = 0; is_sound && i < runs->len; i++) {
-        is_sound = pd_settle_shape(&g_array_index(runs, PdNetworkRun, i), platform, nodes, gpus,
-                                   notes, error);
-    }
-    return is_sound;
+    return is_sound && pd_settle_shapes(runs, platform, nodes, gpus, notes, error);
 }
 
 static void print_report(const json_t *result)

@@ -51,6 +51,7 @@ typedef struct PdPatternCosts {
     double launch_s;     /* before the first byte moves */
     double hop_s;        /* for each send on the longest chain */
     double remote_hop_s; /* on top of that, for one that leaves its node */
+    double hidden;       /* the share of the chain's time, 0 to 1, that passes while bytes move */
     double overhead;     /* further bytes on the wire for each byte of data */
     double least_move_s; /* that the bytes take, however fast the links are */
     double least_s;      /* that the whole plan takes */

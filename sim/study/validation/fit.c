@@ -7,9 +7,11 @@
 #include <string.h>
 
 /* An error above the first counts about linearly. By the second, moving a figure e-fold costs as
- * much as one error of that size, which holds the figures that the times barely fix. */
+ * much as one error of that size, which holds the figures that the times barely fix. An
+ * efficiency is held harder, or it would trade places with the bandwidth that it multiplies. */
 static const double outlier = 0.05;
 static const double pull = 0.05;
+static const double efficiency_pull = 0.5;
 
 enum {
     MOST_ITERATIONS = 30
@@ -74,13 +76,6 @@ static void reset_knob(PdKnob *knob)
     }
 }
 
-void pd_knobs_reset(GArray *knobs)
-{
-    for (int i = 0; i < pd_length(knobs); i++) {
-        reset_knob(knob_at(knobs, i));
-    }
-}
-
 static PdNode *final_node(double value, PdDimension dimension)
 {
     g_autoptr(GString) text = g_string_new(pd_quantity_text(value, dimension).text);
@@ -108,12 +103,14 @@ json_t *pd_knobs_json(const GArray *knobs)
     json_t *list = json_array();
     for (int i = 0; i < pd_length(knobs); i++) {
         const PdKnob *knob = knob_at(knobs, i);
-        json_array_append_new(list,
-                              json_pack("{ss sf sf ss ss sb}", "name", knob->name, "start",
-                                        knob->start, "value", knob->value, "start_text",
-                                        pd_quantity_text(knob->start, knob->dimension).text, "text",
-                                        pd_quantity_text(knob->value, knob->dimension).text,
-                                        "fitted", knob->value != knob->start));
+        bool fitted = knob->value != knob->start;
+        double start = knob->starts_unset ? 0 : knob->start;
+        double value = fitted ? knob->value : start;
+        json_array_append_new(list, json_pack("{ss sf sf ss ss sb}", "name", knob->name, "start",
+                                              start, "value", value, "start_text",
+                                              pd_quantity_text(start, knob->dimension).text, "text",
+                                              pd_quantity_text(value, knob->dimension).text,
+                                              "fitted", fitted));
     }
     return list;
 }
@@ -134,7 +131,9 @@ static int find_residuals(void *data, int count, int figures, const double *loga
     const PdFitProblem *problem = search->problem;
     for (int i = 0; i < figures; i++) {
         turn(knob_at(search->knobs, i), logarithm[i] - 1, false);
-        residual[problem->count + i] = pull * (logarithm[i] - 1);
+        residual[problem->count + i] =
+            (knob_at(search->knobs, i)->dimension == PD_FRACTION ? efficiency_pull : pull) *
+            (logarithm[i] - 1);
     }
     if (!problem->simulate(problem->data, residual, search->error)) {
         return -1;
@@ -179,7 +178,7 @@ bool pd_fit(GArray *knobs, const PdFitProblem *problem, GError **error)
         return false;
     }
     for (int i = 0; i < pd_length(knobs); i++) {
-        if (fabs(logarithm[i] - 1) < 1e-3) {
+        if (fabs(logarithm[i] - 1) < 1e-5) {
             reset_knob(knob_at(knobs, i));
         } else {
             turn(knob_at(knobs, i), logarithm[i] - 1, true);

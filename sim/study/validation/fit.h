@@ -10,6 +10,7 @@ typedef struct {
     const char *name;
     PdDimension dimension;
     double start, min, max; /* `start` is above 0 */
+    bool starts_unset;      /* the document has 0, and `start` is only where the search begins */
     double value;
     GArray *places;
 } PdKnob;
@@ -21,10 +22,7 @@ GArray *pd_knobs_new(void);
  * stands now. The map must outlive the knobs. */
 void pd_knobs_add(GArray *knobs, PdKnob knob, PdNode *map, const char *key);
 
-/* Puts back what the documents held at first. */
-void pd_knobs_reset(GArray *knobs);
-
-/* For each knob its name, dimension, `start` and `value`, and whether it was `fitted`. */
+/* For each knob its name, `start` and `value`, both also as text, and whether it was `fitted`. */
 json_t *pd_knobs_json(const GArray *knobs);
 
 typedef struct {

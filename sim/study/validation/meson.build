@@ -6,4 +6,9 @@ sim_sources += files(
   'network_knobs.c',
   'network_plot.c',
   'network_trials.c',
+  'page.c',
+  'pollux_steps.c',
+  'resnet_epochs.c',
+  'training_trials.c',
+  'validation.c',
 )

@@ -141,7 +141,7 @@ json_t *pd_network_calibration_work(void *calibration, PdPulse *pulse, GError **
     json_auto_t *cases = json_array();
     json_auto_t *tested = json_array();
     bool is_sound = pd_add_link_knobs(knobs, self.platform, error) &&
-                    pd_add_nccl_knobs(knobs, self.platform, NULL, least_time_s(all), error) &&
+                    pd_add_nccl_knobs(knobs, self.platform, least_time_s(all), error) &&
                     fit(&self, refits ? kept : all, error) &&
                     compare(&self, left_out, true, tested, error) &&
                     (!refits || fit(&self, all, error)) && compare(&self, all, false, cases, error);

@@ -39,7 +39,8 @@ static bool add_link(GArray *knobs, const PdNode *kinds, PdNode *link, Side side
     PdKnob latency = {.name = names[side][1],
                       .dimension = PD_SECONDS,
                       .start = fmax(kind.link.latency_s, least_start_s),
-                      .max = 1};
+                      .max = 1,
+                      .starts_unset = kind.link.latency_s == 0};
     pd_knobs_add(knobs, bandwidth, link, "bandwidth");
     pd_knobs_add(knobs, latency, link, "latency");
     return true;
@@ -106,8 +107,7 @@ static PdDimension dimension_of(PdOptionType type)
                                          : PD_PLAIN;
 }
 
-bool pd_add_nccl_knobs(GArray *knobs, PdNode *platform, const char *const *names, double least_s,
-                       GError **error)
+bool pd_add_nccl_knobs(GArray *knobs, PdNode *platform, double least_s, GError **error)
 {
     PdNode *tuning = map_under(platform, "tuning");
     PdPolicyChoice choice = {0};
@@ -123,12 +123,12 @@ bool pd_add_nccl_knobs(GArray *knobs, PdNode *platform, const char *const *names
                        .dimension = dimension_of(option->type),
                        .min = option->min,
                        .max = option->max};
-        if (knob.dimension == PD_PLAIN ||
-            (names != NULL && !g_strv_contains(names, option->name))) {
+        if (knob.dimension == PD_PLAIN) {
             continue;
         }
         memcpy(&knob.start, state + option->offset, sizeof knob.start);
-        if (knob.start == 0) {
+        knob.starts_unset = knob.start == 0;
+        if (knob.starts_unset) {
             knob.start = fmin(fmax(strcmp(option->name, "floor") == 0 ? least_s : 0, least_start_s),
                               knob.max);
         }

@@ -7,7 +7,6 @@
  * link kinds become maps. */
 bool pd_add_link_knobs(GArray *knobs, PdNode *platform, GError **error);
 
-/* Options of the `nccl` policy under `tuning`: the NULL-terminated `names`, or all of its times,
- * rates and efficiencies. `floor` starts from `least_s` if it is unset. */
-bool pd_add_nccl_knobs(GArray *knobs, PdNode *platform, const char *const *names, double least_s,
-                       GError **error);
+/* The times, rates and efficiencies of the `nccl` policy, under `tuning`. `floor` starts from
+ * `least_s` if it is unset. */
+bool pd_add_nccl_knobs(GArray *knobs, PdNode *platform, double least_s, GError **error);

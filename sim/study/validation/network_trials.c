@@ -22,8 +22,8 @@ static int gpus_in_first_node(const PdGraph *graph)
     return gpus;
 }
 
-bool pd_settle_shape(PdNetworkRun *run, PdNode *platform, int nodes, int gpus, GPtrArray *notes,
-                     GError **error)
+static bool settle_shape(PdNetworkRun *run, PdNode *platform, int nodes, int gpus, GPtrArray *notes,
+                         GError **error)
 {
     if (run->kind != PD_RUN_ALLREDUCE) {
         g_ptr_array_add(notes,
@@ -59,6 +59,18 @@ bool pd_settle_shape(PdNetworkRun *run, PdNode *platform, int nodes, int gpus, G
     }
     run->nodes = nodes;
     run->gpus = gpus;
+    return true;
+}
+
+bool pd_settle_shapes(GArray *runs, PdNode *platform, int nodes, int gpus, GPtrArray *notes,
+                      GError **error)
+{
+    for (guint i = 0; i < runs->len; i++) {
+        if (!settle_shape(&g_array_index(runs, PdNetworkRun, i), platform, nodes, gpus, notes,
+                          error)) {
+            return false;
+        }
+    }
     return true;
 }
 

@@ -11,10 +11,10 @@ typedef struct {
     PdTiming timing;
 } PdTrial;
 
-/* Gives a run that lists no devices a shape: `nodes` and `gpus` unless they are 0, and otherwise
+/* Gives each run that lists no devices a shape: `nodes` and `gpus` unless they are 0, and otherwise
  * the only one of full nodes that its bandwidths allow, with a note. */
-bool pd_settle_shape(PdNetworkRun *run, PdNode *platform, int nodes, int gpus, GPtrArray *notes,
-                     GError **error);
+bool pd_settle_shapes(GArray *runs, PdNode *platform, int nodes, int gpus, GPtrArray *notes,
+                      GError **error);
 
 /* Appends a trial for each of the run's timings that tells of the hardware. */
 void pd_add_trials(GArray *trials, const PdNetworkRun *run);

@@ -1,0 +1,111 @@
+# What `paddock validate` fits and compares, and the figures that each fit starts from. Paths are
+# relative to its data folder. Platforms marked `shipped` count towards the targets.
+version: 1
+networks:
+  - shipped: true
+    platform:
+      version: 1
+      name: abci-v100
+      source: >-
+        ABCI's V100 nodes under NCCL 2.8. Fitted to the logs of github.com/aistabci/abci2.0benchmark
+        (MIT) on 1 to 4 nodes. A full fat tree is assumed.
+      nodes: [{count: 4, gpus: 4, gpu: v100, interconnect: nvlink-v100, nics: 2, nic: edr}]
+      fabric: {kind: fat-tree}
+      tuning: {nccl: {nics_per_gpu: 1}}
+    fit:
+      - nccl/abci/v100_01x4.log
+      - nccl/abci/v100_02x4.log
+      - nccl/abci/v100_04x4.log
+      - nccl/abci/osu_pt2pt/v100_job01.latency.txt
+      - nccl/abci/osu_pt2pt/v100_job01.bandwidth.txt
+      - nccl/abci/osu_pt2pt/v100_job04.latency.txt
+      - nccl/abci/osu_pt2pt/v100_job04.bandwidth.txt
+    test: [nccl/abci/v100_08x4.log]
+    note: The logs are ABCI's own (aistabci/abci2.0benchmark), and end at 32 MiB.
+  - shipped: true
+    platform:
+      version: 1
+      name: dgx-a100
+      source: >-
+        Fitted to a one-node log of github.com/microsoft/superbenchmark (MIT). The NICs are assumed
+        to reach 95% of HDR's rate, on a full rail-optimised fat tree.
+      nodes:
+        - count: 2
+          gpus: 8
+          gpu: a100
+          interconnect: nvswitch-a100
+          nics: 8
+          nic: {like: hdr, bandwidth: 190Gb/s}
+      fabric: {kind: fat-tree, rails: true}
+      tuning: {nccl: {nics_per_gpu: 1}}
+    fit: [nccl/a100_1x8_superbench.log]
+    test: [nccl/a100_2x8_ib_deepops.log, nccl/a100_2x8_ib_aks.log]
+    note: >-
+      The three logs are of three clusters (microsoft/superbenchmark, NVIDIA/deepops and
+      Azure/aks-rdma-infiniband), and nothing about the network is fitted. In the first, one thread
+      launched all eight GPUs, which sets `floor`; with a process for each GPU, small calls on one
+      node are quicker than this platform says.
+  - shipped: true
+    platform:
+      version: 1
+      name: dgx-h100
+      source: >-
+        Fitted to logs of github.com/NVIDIA/dgxc-benchmarking (MIT) and
+        github.com/xxrjun/nccl-tests-cluster (Apache-2.0) on up to 10 GPUs. A full rail-optimised
+        fat tree without SHARP is assumed.
+      nodes:
+        - count: 2
+          gpus: 8
+          gpu: h100
+          interconnect: {like: nvswitch-h100, reduces: true}
+          nics: 8
+          nic: ndr
+      fabric: {kind: fat-tree, rails: true}
+      tuning: {nccl: {nics_per_gpu: 1}}
+    fit: [nccl/h100_1x8_dgxc.log, nccl/h100_1x8_multi.log, nccl/h100_10x1_multi.log]
+    test: [nccl/h100_10x2_multi.log]
+    note: >-
+      The logs are from NVIDIA/dgxc-benchmarking and xxrjun/nccl-tests-cluster. Those across nodes
+      start at 32 MiB and use one or two GPUs a node, so small sizes across nodes, and full nodes
+      across the fabric, are untested.
+  - platform:
+      name: abci-a100
+      nodes: [{gpus: 8, gpu: a100, interconnect: nvswitch-a100, nics: 4, nic: hdr}]
+    fit: [nccl/abci/a100_01x4.log, nccl/abci/a100_01x8.log, nccl/abci/a100_02x8.log, nccl/abci/a100_04x8.log]
+    test: [nccl/abci/a100_08x8.log]
+    note: >-
+      These runs stay far under the NICs' rate, and their bandwidth halves from 4 nodes to 8. The
+      logs do not say why, and the model does not foresee it.
+  - platform:
+      name: snellius-h100
+      nodes: [{gpus: 4, gpu: h100, interconnect: nvlink-h100, nics: 4, nic: {like: ndr200, bandwidth: 190Gb/s}}]
+    fit: [nccl/h100_1x4_snellius.log]
+    test: [nccl/h100_2x4_ib_snellius.log]
+    note: >-
+      From odissei-benchmarks/nccl-tests. On exactly two nodes a tree sends half as much through
+      each NIC as a ring. The times of this NCCL 2.22 show that gain and those of the older logs
+      do not, so `tree_efficiency` has to be fitted on two nodes.
+pollux:
+  version: 1
+  name: aws-g4dn
+  source: >-
+    The testbed of Pollux (OSDI 2021), AWS g4dn.12xlarge. Fitted to its step times on 1 to 3 nodes,
+    github.com/petuum/adaptdl (Apache-2.0). The NIC's figure is what NCCL reached over TCP, not its
+    50 Gb/s.
+  nodes:
+    - {count: 4, gpus: 4, gpu: t4, interconnect: pcie3, nics: 1, nic: eth50}
+  fabric: {kind: switch}
+  # Assumed: NCCL keeps LL128 for NVLink.
+  tuning: {nccl: {ll128: false}}
+resnet:
+  version: 1
+  name: resnet50-abci
+  source: >-
+    Horovod's ResNet-50 example on ImageNet at 96 images a V100. Fitted to the 90-epoch times of
+    github.com/aistabci/abci2.0benchmark (MIT) on 1 to 4 nodes. Validation passes are counted in.
+    The bucket size is assumed, and so is the time of any other batch than 96.
+  gradient: 102228128B
+  buckets: 25MiB
+  samples: 1281167
+  per_epoch: 10s
+  compute: {v100: {per_sample: 3ms, max_batch: 96}}

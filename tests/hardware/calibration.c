@@ -1,0 +1,101 @@
+/* `calibrate network`, on logs written from a closed form that owes nothing to the simulator. */
+#include "support/program.h"
+
+static const char nominal[] =
+    "nodes: [{count: 1, gpus: 2, gpu: g, interconnect: nvswitch-a100, nics: 1, nic: hdr}]";
+
+/* A ring at 200 GB/s in a node and 8 GB/s between nodes, times `factor`, after 20 us. */
+static void write_log(const char *path, int nodes, double factor, bool lists_devices)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (int rank = 0; lists_devices && rank < 2 * nodes; rank++) {
+        g_string_append_printf(text, "# Rank %d Pid 1 on n%d device %d\n", rank, rank / 2,
+                               rank % 2);
+    }
+    double bus = (2.0 * nodes - 1) / nodes;
+    for (int power = 26; power <= 32; power += 2) {
+        double bytes = ldexp(1, power);
+        double time_s = factor * (20e-6 + bus * bytes / (nodes > 1 ? 8e9 : 200e9));
+        g_string_append_printf(text, "%.0f %.0f float sum -1 %.1f %.2f %.2f 0\n", bytes, bytes / 4,
+                               time_s * 1e6, bytes / time_s / 1e9, bus * bytes / time_s / 1e9);
+    }
+    write_file(path, "%s", text->str);
+    write_file("nominal.yaml", "%s", nominal);
+}
+
+static void the_fit_finds_the_bandwidths_and_predicts_a_larger_cluster(void)
+{
+    write_log("1.log", 1, 1, true);
+    write_log("2.log", 2, 1, true);
+    write_log("4.log", 4, 1, true);
+    json_auto_t *result = paddock_json(
+        "calibrate network nominal.yaml 1.log 2.log 4.log --out fitted.yaml --plot fit.svg");
+    assert_near(number_at(result, "figures.0.value"), 200e9, 0.02);
+    assert_near(number_at(result, "figures.2.value"), 8e9, 0.02);
+    g_assert_cmpfloat(number_at(result, "left_out_error"), <, 0.02);
+    json_auto_t *larger =
+        paddock_json("allreduce fitted.yaml --policy nccl --sizes 8GB --set nodes.0.count=16");
+    assert_near(number_at(larger, "rows.0.busbw"), 8e9, 0.02);
+    g_autofree char *plot = read_file("fit.gp");
+    g_assert_nonnull(strstr(plot, "4x2 4.log"));
+    paddock_fails(2, "*--force*", "calibrate network nominal.yaml 1.log --out fitted.yaml");
+}
+
+static void what_is_left_out_does_not_reach_the_fit(void)
+{
+    write_log("2.log", 2, 1, true);
+    write_log("slow.log", 4, 2, true);
+    json_auto_t *named = paddock_json("calibrate network nominal.yaml 2.log --test slow.log");
+    json_auto_t *largest = paddock_json("calibrate network nominal.yaml 2.log slow.log");
+    assert_near(number_at(named, "left_out_error"), 0.5, 0.03);
+    assert_near(number_at(largest, "left_out_error"), 0.5, 0.03);
+}
+
+static void one_node_leaves_the_network_as_it_was(void)
+{
+    write_log("1.log", 1, 1, true);
+    json_auto_t *result = paddock_json("calibrate network nominal.yaml 1.log");
+    g_assert_true(number_at(result, "figures.0.fitted") && !number_at(result, "figures.2.fitted"));
+}
+
+static void osu_fits_a_graph_and_its_links_keep_their_proportions(void)
+{
+    write_file("graph.yaml",
+               "{gpus: [a, b], switches: [s], links: [{between: [a, s], bandwidth: 20GB/s, "
+               "latency: 1us}, {between: [b, s], bandwidth: 40GB/s, latency: 2us}]}");
+    write_file("osu.txt", "# OSU MPI Latency Test\n1 6\n2 6\n4 6\n# OSU MPI Bandwidth "
+                          "Test\n1048576 5000\n2097152 5000\n4194304 5000\n");
+    json_auto_t *result =
+        paddock_json("calibrate network graph.yaml osu.txt --out fitted-graph.yaml");
+    assert_near(number_at(result, "figures.0.value"), 5e9, 0.01);
+    assert_near(number_at(result, "figures.1.value"), 2e-6, 0.01);
+    paddock_ok("platform fitted-graph.yaml");
+}
+
+static void a_log_without_devices_gets_a_shape_or_a_reason(void)
+{
+    write_log("bare.log", 2, 1, false);
+    paddock_fails(0, "*taken as 2x2*", "calibrate network nominal.yaml bare.log");
+    paddock_fails(2, "*--shape says 6 GPUs*",
+                  "calibrate network nominal.yaml bare.log --shape 3x2");
+    paddock_fails(2, "*ran on 1x4 GPUs*nodes.0.gpus=4*",
+                  "calibrate network nominal.yaml bare.log --shape 1x4");
+    paddock_fails(2, "*such as 2x8*", "calibrate network nominal.yaml bare.log --shape two");
+}
+
+static void validation_names_the_file_that_it_lacks(void)
+{
+    paddock_fails(2, "*nowhere/nccl/abci/v100_01x4.log*", "validate nowhere");
+}
+
+int main(int argc, char **argv)
+{
+    test_init(&argc, &argv);
+    ADD_TEST(the_fit_finds_the_bandwidths_and_predicts_a_larger_cluster);
+    ADD_TEST(what_is_left_out_does_not_reach_the_fit);
+    ADD_TEST(one_node_leaves_the_network_as_it_was);
+    ADD_TEST(osu_fits_a_graph_and_its_links_keep_their_proportions);
+    ADD_TEST(a_log_without_devices_gets_a_shape_or_a_reason);
+    ADD_TEST(validation_names_the_file_that_it_lacks);
+    return g_test_run();
+}

@@ -1,0 +1,177 @@
+/* The readers of nccl-tests and OSU logs, on small logs of our own. */
+#include "support/program.h"
+
+#include "formats/hardware/network_log.h"
+
+#define DEVICES                                                                                    \
+    "# Using devices\n"                                                                            \
+    "#  Rank  0 Group  0 Pid 1 on a device  0 [0x07] Card\n"                                       \
+    "#  Rank  1 Group  0 Pid 2 on a device  1 [0x0b] Card\n"                                       \
+    "#  Rank  2 Group  0 Pid 3 on b device  0 [0x07] Card\n"                                       \
+    "#  Rank  3 Group  0 Pid 4 on b device  1 [0x0b] Card\n"
+#define HEADER                                                                                     \
+    "#  size  count  type  redop  root  time  algbw  busbw #wrong  time  algbw  busbw #wrong\n"
+#define SMALL "  1000  250  float  sum  -1  25.00  0.04  0.06  0  20.00  0.05  0.07  0\n"
+#define LARGE_START "  1000000000  250000000  float  sum  -1"
+#define LARGE_END "  50000  20.00  30.00  0  40000  25.00  37.50  0\n"
+#define CLEAN DEVICES HEADER SMALL LARGE_START LARGE_END
+
+typedef struct {
+    GArray *runs;
+    char *said; /* its notes, or its error */
+} Reading;
+
+static void reading_clear(Reading *reading)
+{
+    g_array_unref(reading->runs);
+    g_free(reading->said);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Reading, reading_clear)
+
+static Reading read_text(const char *text)
+{
+    write_file("a.log", "%s", text);
+    g_autoptr(GPtrArray) notes = g_ptr_array_new_null_terminated(1, g_free, TRUE);
+    g_autoptr(GError) error = NULL;
+    Reading reading = {pd_network_runs_new(), NULL};
+    reading.said = pd_network_log_read("a.log", reading.runs, notes, &error)
+                       ? g_strjoinv("\n", (char **)notes->pdata)
+                       : g_strconcat("refused: ", error->message, NULL);
+    return reading;
+}
+
+static const PdNetworkRun *run_at(const Reading *reading, guint index)
+{
+    g_assert_cmpuint(index, <, reading->runs->len);
+    return &g_array_index(reading->runs, PdNetworkRun, index);
+}
+
+static double time_at(const Reading *reading, guint run, guint row)
+{
+    g_assert_cmpuint(row, <, run_at(reading, run)->timings->len);
+    return g_array_index(run_at(reading, run)->timings, PdTiming, row).time_s;
+}
+
+static void assert_reads_as_clean(const char *text)
+{
+    g_auto(Reading) reading = read_text(text);
+    g_assert_cmpstr(reading.said, ==, "");
+    g_assert_cmpuint(reading.runs->len, ==, 1);
+    g_assert_true(run_at(&reading, 0)->nodes == 2 && run_at(&reading, 0)->gpus == 2);
+    assert_near(time_at(&reading, 0, 0), 20e-6, 1e-12);
+    assert_near(time_at(&reading, 0, 1), 0.04, 1e-12);
+}
+
+static void assert_says(const char *text, const char *pattern)
+{
+    g_auto(Reading) reading = read_text(text);
+    if (!g_pattern_match_simple(pattern, reading.said)) {
+        g_error("'%s' does not match '%s'", reading.said, pattern);
+    }
+}
+
+static void pasted_logs_read_like_clean_ones(void)
+{
+    static const char *const changes[][2] = {
+        {"\n", "\r\n"},
+        {"  ", "\t"},
+        {"  ", "\u00a0"},
+        {"\n", "\n 0: "},
+        {"\n", "\n[1,0]<stdout>:"},
+        {"\n", "\ngpu-7: "},
+        {"\n", "\033[0m\n\033[1;32m"},
+        {"\n", "\n\n"},
+        {"\n", "\n2026-01-02T03:04:05.6Z "},
+        {"Group  0 ", ""},
+    };
+    assert_reads_as_clean(CLEAN);
+    for (size_t i = 0; i < G_N_ELEMENTS(changes); i++) {
+        g_autoptr(GString) text =
+            g_string_new("me@login:~$ mpirun -np 4 all_reduce_perf -b 8\n" CLEAN);
+        g_string_replace(text, changes[i][0], changes[i][1], 0);
+        assert_reads_as_clean(text->str);
+    }
+}
+
+static void a_row_broken_by_debug_lines_is_joined(void)
+{
+    assert_reads_as_clean(
+        DEVICES HEADER SMALL LARGE_START
+        "a1:1:9 [0] NCCL INFO Channel 00\nb1:3:9 [0] NCCL INFO Connected all rings\n" LARGE_END);
+}
+
+static void runs_of_one_size_each_become_one(void)
+{
+    assert_reads_as_clean(DEVICES HEADER SMALL
+                          "# Avg bus bandwidth : 1\n" DEVICES HEADER LARGE_START LARGE_END);
+}
+
+static void older_formats_keep_their_columns_and_units(void)
+{
+    g_auto(Reading) rootless = read_text("# size count type redop time algbw busbw error\n 1000000 "
+                                         "250000 float sum 100.0 10.00 15.00 N/A\n");
+    assert_near(time_at(&rootless, 0, 0), 100e-6, 1e-12);
+    g_auto(Reading) first =
+        read_text("#  Device 0 -> 0 [0x01] Card\n#  Device 1 -> 1 [0x02] Card\n"
+                  "# bytes N type op time algbw busbw res time algbw busbw res\n 8000000 8000000 "
+                  "char sum 2.000 4.00 4.00 0e+00 1.000 8.00 8.00 0e+00\n");
+    assert_near(time_at(&first, 0, 0), 1e-3, 1e-12);
+    g_assert_true(run_at(&first, 0)->nodes == 1 && run_at(&first, 0)->gpus == 2);
+}
+
+static void bandwidths_tell_the_gpus_of_bare_rows(void)
+{
+    g_auto(Reading) reading = read_text(SMALL LARGE_START LARGE_END);
+    const PdNetworkRun *run = run_at(&reading, 0);
+    g_assert_true(run->nodes == 0 && run->fewest_ranks == 4 && run->most_ranks == 4);
+}
+
+static void what_is_left_out_is_named(void)
+{
+    assert_says(CLEAN "# Collective test starting: reduce_scatter_perf\n" SMALL SMALL,
+                "a.log:10: left out 2 rows of reduce_scatter_perf");
+    assert_says(CLEAN LARGE_START "  500", "a.log:9: left out 1 row cut short or garbled");
+    assert_says(CLEAN LARGE_END, "a.log:9: left out 1 row cut short or garbled");
+    assert_says(CLEAN LARGE_START "  5000  20.00  30.00  0\n", "*1 row cut short or garbled");
+    assert_says(CLEAN LARGE_START "  50000  20.00  30.00  7\n", "*1 row whose sums came out wrong");
+    assert_says(CLEAN "  0  0  float  sum  -1  9.0  0.00  0.00  0\n", "*1 row of 0 bytes");
+}
+
+static void logs_of_no_use_are_refused_with_the_cause(void)
+{
+    assert_says("hello\n", "refused: a.log: it has no table of times*");
+    assert_says(HEADER LARGE_START "  50000  20.00  15.00  0\n",
+                "refused: a.log:2:*not that of an allreduce*");
+    assert_says(DEVICES "#  Rank 4 Pid 5 on c device 0\n" HEADER LARGE_START LARGE_END,
+                "refused: a.log:8: the log lists 5 GPUs*on 4;*");
+    assert_says(DEVICES "#  Rank 4 Pid 5 on c device 0\n" HEADER SMALL,
+                "refused:*unevenly on 3 hosts*");
+    assert_says("#  Rank 1 Group 1 Pid 5 on c device 0\n", "refused: a.log:1:*NCCL_TESTS_SPLIT");
+    assert_says("# OSU MPI Allreduce Latency Test v7\n4 2.5\n",
+                "refused:*not one-way between pairs*");
+}
+
+static void osu_tables_become_times(void)
+{
+    g_auto(Reading) reading =
+        read_text("# OSU MPI-CUDA Latency Test v7.0\n# Size Latency (us)\n8 2.50\n"
+                  "# OSU MPI Multiple Bandwidth / Message Rate Test v7.0\n# [ pairs: 4 ] [ window "
+                  "size: 64 ]\n2000000 16000.00 8000.00\n");
+    assert_near(time_at(&reading, 0, 0), 2.5e-6, 1e-12);
+    assert_near(time_at(&reading, 1, 0), 4 * 2e6 / 16e9, 1e-12);
+    g_assert_cmpint(run_at(&reading, 1)->gpus, ==, 4);
+}
+
+int main(int argc, char **argv)
+{
+    test_init(&argc, &argv);
+    ADD_TEST(pasted_logs_read_like_clean_ones);
+    ADD_TEST(a_row_broken_by_debug_lines_is_joined);
+    ADD_TEST(runs_of_one_size_each_become_one);
+    ADD_TEST(older_formats_keep_their_columns_and_units);
+    ADD_TEST(bandwidths_tell_the_gpus_of_bare_rows);
+    ADD_TEST(what_is_left_out_is_named);
+    ADD_TEST(logs_of_no_use_are_refused_with_the_cause);
+    ADD_TEST(osu_tables_become_times);
+    return g_test_run();
+}
