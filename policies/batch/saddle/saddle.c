@@ -8,7 +8,7 @@ static const double noise_drift = 0.1;   /* the change of noise scale that calls
 enum {
     LONGEST_JITTER_MEMORY = 2000,
     LONGEST_REVIEW_GAP = 64,
-    FEWEST_NOISE_STEPS = 3
+    FEWEST_NOISE_STEPS = 1
 };
 
 static void start(void *state, const PdBatchView *view)

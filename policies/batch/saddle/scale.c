@@ -60,23 +60,25 @@ int scale_choose(Saddle *self, const PdBatchView *view, int present)
     return search.best;
 }
 
-static int nearest_power_of_two(int batch)
+/* A worker that has only ever run one batch tries a larger one, however slow it seems. */
+static int probe_of(const Saddle *self, const PdBatchView *view, int worker)
 {
-    return (int)exp2(round(log2(batch)));
+    double least = self->worker[worker].learnt.count == 1 ? 2.0 * view->batch[worker] : 1;
+    return (int)exp2(round(log2(fmax(self->proposal[worker], least))));
 }
 
 int scale_round_probe(Saddle *self, const PdBatchView *view, int global)
 {
     double rounded = 0;
     for (int i = 0; i < view->workers; i++) {
-        rounded += nearest_power_of_two(self->proposal[i]);
+        rounded += probe_of(self, view, i);
     }
     if (global == view->max_global || rounded > view->max_global ||
         rounded <= self->largest_global) {
         return global;
     }
     for (int i = 0; i < view->workers; i++) {
-        self->proposal[i] = nearest_power_of_two(self->proposal[i]);
+        self->proposal[i] = probe_of(self, view, i);
     }
     return (int)rounded;
 }
