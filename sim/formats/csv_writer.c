@@ -117,7 +117,7 @@ void pd_csv_text(PdCsvWriter *writer, const char *text)
 {
     char *end = NULL;
     g_ascii_strtod(text, &end);
-    bool is_formula = *end != '\0' && strchr("=+-@\t\r", *text) != NULL;
+    bool is_formula = *end != '\0' && strchr("#=+-@\t\r", *text) != NULL;
     g_autofree char *safe = g_strconcat(is_formula ? "'" : "", text, NULL);
     bool needs_quotes = strpbrk(safe, ",;\"\n\r\t#") != NULL;
     put_cell(writer, safe, needs_quotes ? 0 : strlen(safe));

@@ -19,6 +19,7 @@ void pd_csv_integer(PdCsvWriter *writer, int64_t value);
 void pd_csv_seconds(PdCsvWriter *writer, double value);
 /* Nine digits; empty for NAN. */
 void pd_csv_number(PdCsvWriter *writer, double value);
-/* Quoted if need be. Text that a spreadsheet would take for a formula gets a leading apostrophe. */
+/* Quoted if need be. Text that a spreadsheet would take for a formula, or a reader for a comment,
+ * gets a leading apostrophe. */
 void pd_csv_text(PdCsvWriter *writer, const char *text);
 void pd_csv_end_row(PdCsvWriter *writer);

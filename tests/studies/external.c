@@ -118,11 +118,36 @@ static void a_program_that_cannot_start_is_bad_input(void)
     paddock_fails(2, "*make it executable*", WITH_SCRIPT("batch") " --set batch.interpreter=null");
 }
 
-static void an_external_batch_policy_conforms(void)
+static void a_leading_worker_needs_no_barrier(void)
 {
-    write_answerer("");
-    paddock_ok("conform '%s' --set program=policy.sh --set interpreter=sh",
-               built_path("policies/batch-external.so"));
+    const char *script = source_path("tests/studies/external.sh");
+    const char *common = "run pair.yaml --set servers.shards=1 --set jitter=10%";
+    json_auto_t *ssp = paddock_json("%s --set 'sync={policy: ssp, staleness: 2}'", common);
+    json_auto_t *own = paddock_json(
+        "%s --set 'sync={policy: external, program: \"%s\", staleness: 2}'", common, script);
+    g_assert_true(json_equal(json_object_get(own, "workers"), json_object_get(ssp, "workers")));
+}
+
+static void a_remedy_acts_as_the_shipped_policys_does(void)
+{
+    g_autofree char *common =
+        g_strdup_printf("run '%s'", source_path("tests/studies/guarded/contention.yaml"));
+    json_auto_t *none = paddock_json("%s", common);
+    json_auto_t *throttle = paddock_json("%s --set contention=throttle", common);
+    write_answerer(", \"limit\": 5e8, \"lasting\": true");
+    json_auto_t *own = paddock_json(
+        "%s --set 'contention={policy: external, program: policy.sh, interpreter: sh}'", common);
+    g_assert_cmpfloat(number_at(own, "time_s"), ==, number_at(throttle, "time_s"));
+    g_assert_cmpfloat(number_at(own, "time_s"), !=, number_at(none, "time_s"));
+}
+
+static void external_policies_conform(void)
+{
+    static const char *const kinds[] = {"batch", "sync", "contention"};
+    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
+        paddock_ok("conform '%s/%s-external.so' --set program='%s'", built_path("policies"),
+                   kinds[i], source_path("tests/studies/external.sh"));
+    }
 }
 
 static void a_sweep_reruns_an_edited_script(void)
@@ -150,7 +175,9 @@ int main(int argc, char **argv)
     ADD_TEST(a_child_that_dies_or_talks_nonsense_ends_the_run);
     ADD_TEST(a_child_that_stalls_is_ended);
     ADD_TEST(a_program_that_cannot_start_is_bad_input);
-    ADD_TEST(an_external_batch_policy_conforms);
+    ADD_TEST(a_leading_worker_needs_no_barrier);
+    ADD_TEST(a_remedy_acts_as_the_shipped_policys_does);
+    ADD_TEST(external_policies_conform);
     ADD_TEST(a_sweep_reruns_an_edited_script);
     return g_test_run();
 }

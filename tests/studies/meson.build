@@ -6,7 +6,7 @@ unruly = shared_module(
   c_args: '-D_GNU_SOURCE',
 )
 
-foreach name : ['check', 'compare', 'external', 'sweep']
+foreach name : ['check', 'compare', 'external', 'guard', 'sweep']
   program = executable('test-' + name, name + '.c', 'pair.c', dependencies: test_support)
   test(name, program, kwargs: gtest + {'depends': [gtest['depends'], unruly]})
 endforeach

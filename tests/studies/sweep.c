@@ -204,13 +204,14 @@ static void tuning_picks_each_points_best_on_other_seeds(void)
 
 static void odd_names_stay_text_and_read_back(void)
 {
-    write_file("odd.yaml", "scenario: pair.yaml\n"
-                           "variants: {'=1+1': {}, 'a,\"b\" `c` 5%% & é_': {batch.global: 200}}\n");
+    write_file("odd.yaml",
+               "scenario: pair.yaml\n"
+               "variants: {'=1+1': {}, '#1': {}, 'a,\"b\" `c` 5%% & é_': {batch.global: 200}}\n");
     json_auto_t *live = paddock_json("sweep odd.yaml --out odd");
     g_autofree char *text = read_file("odd/results.csv");
-    assert_matches(text, "*\n'=1+1,1,ok,*\n\"a,\"\"b\"\" `c` 5% & é_\",1,ok,*");
+    assert_matches(text, "*\n'=1+1,1,ok,*\n\"'#1\",1,ok,*\n\"a,\"\"b\"\" `c` 5% & é_\",1,ok,*");
     json_auto_t *stored = paddock_json("compare odd");
-    assert_near(number_at(stored, "rows.1.speedup"), number_at(live, "rows.1.speedup"), 1e-8);
+    assert_near(number_at(stored, "rows.2.speedup"), number_at(live, "rows.2.speedup"), 1e-8);
 }
 
 int main(int argc, char **argv)

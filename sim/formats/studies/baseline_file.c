@@ -52,7 +52,7 @@ static const char *default_name(const PdCheck *check)
     g_string_append_printf(name, " %s", check->metric);
     const PdNode *maps[] = {check->set, check->over};
     for (size_t m = 0; m < G_N_ELEMENTS(maps); m++) {
-        for (int i = 0; i < pd_node_count(maps[m]); i++) {
+        for (int i = 0; maps[m] != NULL && i < pd_node_count(maps[m]); i++) {
             PdNode bare = *pd_node_at(maps[m], i);
             const char *key = g_steal_pointer(&bare.key);
             g_string_append_printf(name, "%s %s=%s",

@@ -12,7 +12,7 @@ PdNode *pd_prices_load(const PdNode *given, GError **error)
         (given != NULL && !pd_node_expect(given, PD_NODE_MAP, "'prices'", error))) {
         return NULL;
     }
-    for (int i = 0; i < pd_node_count(given); i++) {
+    for (int i = 0; given != NULL && i < pd_node_count(given); i++) {
         const PdNode *price = pd_node_at(given, i);
         double dollars = 0;
         if (!pd_node_quantity(price, price->key, PD_PLAIN, 0, PD_HUGE, &dollars, error)) {

@@ -144,7 +144,10 @@ static bool check_axis(const PdNode *values, GError **error)
 
 static bool check_grid(const PdNode *grid, const char *what, GError **error)
 {
-    bool is_sound = grid == NULL || pd_node_expect(grid, PD_NODE_MAP, what, error);
+    if (grid == NULL) {
+        return true;
+    }
+    bool is_sound = pd_node_expect(grid, PD_NODE_MAP, what, error);
     for (int axis = 0; is_sound && axis < pd_node_count(grid); axis++) {
         is_sound = check_axis(pd_node_at(grid, axis), error);
     }

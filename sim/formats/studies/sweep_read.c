@@ -51,7 +51,7 @@ static bool read_shape(json_t *shape, PdSweep *sweep)
 static bool shows(const char *cell, const char *label)
 {
     return strcmp(cell, label) == 0 ||
-           (*cell == '\'' && strchr("=+-@", *label) != NULL && strcmp(cell + 1, label) == 0);
+           (*cell == '\'' && strchr("#=+-@", *label) != NULL && strcmp(cell + 1, label) == 0);
 }
 
 static bool refuse_label(const PdTable *table, int row, const char *column, GError **error)
