@@ -94,6 +94,15 @@ expected:  # written by `paddock check --update`
   "sync time_s with sync.policy=sync-opt":
     value: 5.81627605327269
     steps: 5dcXtr2PbvHDYTQua7i5aT8auaPU1qgPlSfrdrbCzCy3YTAo65LfYTYH/PTei3KGGtISu0sK68v1KF9bLdywan6vsWqAMdfGCjyCE60TCPvUpMA7kccJjyQCDZg3TvlbtX4Sl487Znpo4
+  "weights loss with sync.policy=consgd":
+    value: 0.347304485738277
+    steps: 01fEOkZwL1MQun37s9WVdZQbQ51juduuByIOx20c0mRGHTFpDcVquEMxG6QunOSgR+juVDBiTRCZcTQrSfNzFW4lG3
+  "weights loss with sync.policy=dynsgd":
+    value: 0.231097070500255
+    steps: EATqKhvo4Mja+0zvOsbj2qhpjIHxqfVfBzGIEQRYYwtOA+FMoNR69AvrTUj1nOSkh4+fDDBiBqkKFzM6Q8N7vuvHBP
+  "weights loss with sync.policy=ssp":
+    value: 0.137880149128614
+    steps: EAT6ZlCdZWumdWFIdPkY26ytzbD8c0sM3wq4zUCeWQPLwHJWad5653W+86mSYa3QXo/9zQF2gFYgk9A4JaGXxtbHBP
   "allreduce time_s with allreduce.policy=external, allreduce.program=external.sh":
     value: 0.0819348
     steps: ZwKAo6
