@@ -16,7 +16,8 @@ jobs:
           apt-get update
           apt-get install -y --no-install-recommends ca-certificates git g++ meson pkg-config \
             libglib2.0-dev libsimgrid-dev libboost-dev libfyaml-dev libjansson-dev libcsv-dev \
-            zlib1g-dev librandom123-dev libopenblas-dev libcadical-dev libxgboost-dev
+            zlib1g-dev librandom123-dev libopenblas-dev libcadical-dev libxgboost-dev \
+            libcminpack-dev
       - uses: actions/checkout@v4
       - uses: actions/checkout@v4
         with:

@@ -25,10 +25,12 @@ checks:
   - {scenario: guarded/weights.yaml, metric: loss, set: {sync.policy: ssp}}
 
   - {scenario: guarded/allreduce.yaml, tolerance: 0.1%, set: {allreduce.policy: external, allreduce.program: external.sh}}
+  - {scenario: guarded/allreduce.yaml, tolerance: 0.1%, set: {allreduce.policy: file, allreduce.plan: guarded/star.json}}
   - {scenario: guarded/allreduce.yaml, tolerance: 0.1%, set: {allreduce.policy: halving-doubling}}
   - {scenario: guarded/allreduce.yaml, tolerance: 0.1%, set: {allreduce.policy: hierarchical}}
   - {scenario: guarded/allreduce.yaml, tolerance: 0.1%, set: {allreduce.policy: nccl}}
   - {scenario: guarded/allreduce.yaml, tolerance: 0.1%, set: {allreduce.policy: ring}}
+  - {scenario: guarded/allreduce.yaml, tolerance: 0.1%, set: {allreduce.policy: tars, allreduce.sends: 5000}}
   - {scenario: guarded/allreduce.yaml, tolerance: 0.1%, set: {allreduce.policy: tree}}
 
   - {scenario: guarded/contention.yaml, tolerance: 0.1%, set: {contention.policy: external, contention.program: external.sh}}
@@ -106,6 +108,9 @@ expected:  # written by `paddock check --update`
   "allreduce time_s with allreduce.policy=external, allreduce.program=external.sh":
     value: 0.0819348
     steps: ZwKAo6
+  "allreduce time_s with allreduce.policy=file, allreduce.plan=guarded/star.json":
+    value: 0.0819348
+    steps: ZwKAo6
   "allreduce time_s with allreduce.policy=halving-doubling":
     value: 0.005782800000000001
     steps: sS3569
@@ -114,6 +119,9 @@ expected:  # written by `paddock check --update`
     steps: zCrnsr
   "allreduce time_s with allreduce.policy=nccl": {value: 0.009271398949264082, steps: 9I8zzf}
   "allreduce time_s with allreduce.policy=ring": {value: 0.0180116, steps: 1DhvgB}
+  "allreduce time_s with allreduce.policy=tars, allreduce.sends=5000":
+    value: 0.005167413333333678
+    steps: 7wFmEf
   "allreduce time_s with allreduce.policy=tree": {value: 0.016446533333333405, steps: CprU3Q}
   "contention time_s with contention.policy=external, contention.program=external.sh":
     value: 4.675098773241657
