@@ -21,23 +21,26 @@ void pd_dataset_free(PdDataset *dataset)
     g_free(dataset);
 }
 
+/* A fixed inner count lets the compiler vectorise at -O2. */
+static void scale_bytes(const guint8 *restrict bytes, float *restrict values, size_t count)
+{
+    size_t i = 0;
+    for (; i + 16 <= count; i += 16) {
+        for (size_t k = 0; k < 16; k++) {
+            values[i + k] = (float)bytes[i + k] * (1.0F / 255);
+        }
+    }
+    for (; i < count; i++) {
+        values[i] = (float)bytes[i] * (1.0F / 255);
+    }
+}
+
 void pd_examples_row(const PdExamples *examples, int row, float *features)
 {
     size_t count = (size_t)examples->features;
     if (examples->values != NULL) {
         memcpy(features, examples->values + (size_t)row * count, count * sizeof(float));
-        return;
-    }
-    const guint8 *restrict bytes = examples->bytes + (size_t)row * count;
-    float *restrict out = features;
-    size_t i = 0;
-    /* A fixed inner count lets the compiler vectorise at -O2. */
-    for (; i + 16 <= count; i += 16) {
-        for (size_t k = 0; k < 16; k++) {
-            out[i + k] = (float)bytes[i + k] * (1.0F / 255);
-        }
-    }
-    for (; i < count; i++) {
-        out[i] = (float)bytes[i] * (1.0F / 255);
+    } else {
+        scale_bytes(examples->bytes + (size_t)row * count, features, count);
     }
 }
