@@ -8,6 +8,7 @@ project(
     'cpp_std=c++17',
     'warning_level=2',
     'buildtype=debugoptimized',
+    'pkgconfig.relocatable=true',
   ],
 )
 
@@ -28,7 +29,33 @@ paddock = executable('paddock', cli_sources, dependencies: sim, install: true)
 foreach folder : ['platforms', 'traces', 'scenarios', 'plots']
   install_subdir(folder, install_dir: data_folder)
 endforeach
-import('pkgconfig').generate(
+foreach folder : ['docs', 'examples']
+  install_subdir(folder, install_dir: get_option('datadir') / 'doc/paddock')
+endforeach
+
+guides = {}
+foreach output, made : {
+  'paddock.1': {'by': 'manual', 'in': get_option('mandir') / 'man1'},
+  'paddock.bash': {'by': 'completion', 'in': get_option('datadir') / 'bash-completion/completions'},
+}
+  guide = custom_target(
+    output: output,
+    command: [paddock, made['by']],
+    capture: true,
+    depends: policy_modules,
+    install: true,
+    install_dir: made['in'],
+  )
+  guides += {output: guide}
+endforeach
+
+pkgconfig = import('pkgconfig')
+pkgconfig.generate(
+  name: 'paddock-embed',
+  description: 'Runs Paddock simulations from a program',
+  libraries: ['-L${libdir}', '-lpaddock'],
+)
+pkgconfig.generate(
   name: 'paddock',
   description: 'Headers for Paddock policy modules',
   subdirs: '.',

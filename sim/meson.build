@@ -31,7 +31,8 @@ subdir('study/calibration')
 subdir('study/validation')
 subdir('cli')
 
-# The program finds its data relative to itself, so an installation can be moved.
+# The program and the library find their data relative to themselves, so an installation can
+# be moved.
 relative = find_program('realpath')
 layout = configuration_data()
 layout.set_quoted('PD_VERSION', meson.project_version())
@@ -41,6 +42,8 @@ foreach name, ends : {
   'PD_SOURCE_FROM_BUILD': [meson.project_build_root(), meson.project_source_root()],
   'PD_DATA_FROM_PROGRAM': [prefix / get_option('bindir'), prefix / data_folder],
   'PD_MODULES_FROM_PROGRAM': [prefix / get_option('bindir'), prefix / module_folder],
+  'PD_DATA_FROM_LIBRARY': [prefix / get_option('libdir'), prefix / data_folder],
+  'PD_MODULES_FROM_LIBRARY': [prefix / get_option('libdir'), prefix / module_folder],
 }
   way = run_command(relative, '--canonicalize-missing', '--relative-to', ends, check: true)
   layout.set_quoted(name, way.stdout().strip())
@@ -54,3 +57,5 @@ sim_settings = declare_dependency(
 )
 sim_library = static_library('sim', sim_sources, dependencies: sim_settings)
 sim = declare_dependency(link_with: sim_library, dependencies: sim_settings)
+
+subdir('embed')

@@ -1,8 +1,11 @@
-/* A command of the program. Parsing, --help and completion all come from its tables. */
+/* A command of the program. Its tables give parsing, --help, the man page and completion. */
 #pragma once
 
 #include "base/quantity.h"
 #include "formats/json.h"
+
+#define PD_PURPOSE "simulates distributed training on GPU clusters, to time to accuracy"
+#define PD_EXIT_STATUSES "0 done, 1 a check or run failed, 2 bad input"
 
 typedef struct {
     const char *name;

@@ -11,17 +11,13 @@
 /* Lists the commands whose names start with `prefix`. */
 static void print_usage(FILE *out, const char *prefix)
 {
-    fputs("Paddock simulates distributed training on GPU clusters, to time to accuracy.\n\n"
-          "Usage: paddock COMMAND [--help] ...\n\n",
-          out);
+    fputs("Paddock " PD_PURPOSE ".\n\nUsage: paddock COMMAND [--help] ...\n\n", out);
     for (const PdCommand *const *command = pd_commands; *command != NULL; command++) {
         if (g_str_has_prefix((*command)->name, prefix)) {
             fprintf(out, "  %-21s %s\n", (*command)->name, (*command)->summary);
         }
     }
-    fputs("\nExample: paddock run demo\n"
-          "Exit status: 0 done, 1 a check or run failed, 2 bad input.\n",
-          out);
+    fputs("\nExample: paddock run demo\nExit status: " PD_EXIT_STATUSES ".\n", out);
 }
 
 static bool asks_for_help(const char *word)

@@ -17,6 +17,7 @@ subdir('hardware')
 subdir('compute')
 subdir('figures')
 subdir('predictor')
+commands += {'manual': files('manual.c'), 'completion': files('completion.c')}
 
 names = []
 foreach name, source : commands

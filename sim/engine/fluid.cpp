@@ -36,6 +36,17 @@ class StagedZone : public routing::NetZoneImpl
     explicit StagedZone(const std::string &name) : NetZoneImpl(name)
     {
     }
+#if SIMGRID_VERSION < 40000
+    // SimGrid 4 renamed these.
+    s4u::Host *add_host(const std::string &name, const std::vector<double> &speeds)
+    {
+        return create_host(name, speeds);
+    }
+    s4u::Link *add_link(const std::string &name, const std::vector<double> &bandwidths)
+    {
+        return create_link(name, bandwidths);
+    }
+#endif
     std::vector<simgrid::kernel::resource::StandardLinkImpl *> staged;
 
     void get_local_route(const routing::NetPoint * /*from*/, const routing::NetPoint * /*to*/,
@@ -84,14 +95,16 @@ void start_solver()
     s4u::Engine::set_config("network/crosstraffic:0");
     s4u::Engine::set_config("network/TCP-gamma:0");
     solver->routes = new StagedZone("routes");
-    solver->host = solver->routes->create_host("host", {1.0});
+#if SIMGRID_VERSION >= 40000
+    // The first zone no longer becomes the root, which holds the models.
+    solver->routes->set_parent(solver->engine->get_netzone_root()->get_impl());
+#endif
+    solver->host = solver->routes->add_host("host", {1.0});
     solver->link_store = new StagedZone("links");
     solver->link_store->set_network_model(solver->routes->get_network_model());
     solver->routes->seal();
     solver->engine->track_vetoed_activities(&solver->vetoed);
-#if SIMGRID_VERSION >= 33400
-    s4u::Comm::on_completion_cb(on_completion);
-#else
+#if SIMGRID_VERSION < 33400
     s4u::Activity::on_completion_cb(on_completion);
 #endif
 }
@@ -119,7 +132,7 @@ void switch_to(PdFluid *fluid)
 s4u::Link *take_link()
 {
     if (solver->spare_links.empty()) {
-        return solver->link_store->create_link(std::to_string(solver->links_made++), {1.0})
+        return solver->link_store->add_link(std::to_string(solver->links_made++), {1.0})
             ->set_latency(0)
             ->seal();
     }
@@ -174,6 +187,11 @@ PdTransfer *pd_fluid_start(PdFluid *fluid, const int *route, int hops, const dou
     transfer.owner = owner;
     transfer.comm = s4u::Comm::sendto_init(solver->host, solver->host);
     transfer.comm->set_data(&transfer);
+#if SIMGRID_VERSION >= 33400
+    // In 3.34 to 3.36 the signal of all transfers is an inline variable, and libpaddock, which
+    // hides its symbols, would get a copy that SimGrid never fires.
+    transfer.comm->on_this_completion_cb(on_completion);
+#endif
     // A transfer of nothing would never start.
     transfer.comm->set_payload_size(
         static_cast<uint64_t>(std::max(1.0, std::round(bytes * units_per_byte))));

@@ -1,4 +1,4 @@
-/* Finds what ships with the program, installed or in its build folder. */
+/* Finds what ships with the program or library, installed or in its build folder. */
 #pragma once
 
 #include "formats/node.h"
@@ -12,9 +12,12 @@ typedef enum {
     PD_SHIPPED_PROFILE,
 } PdShippedKind;
 
-/* A path in the data folder, such as "plots/style.gp"; and the folder of policy modules. */
+/* A path in the data folder, such as "plots/style.gp". */
 char *pd_shipped_path(const char *relative);
+
+/* The folders of the policy modules, and of the kernels' back ends. */
 char *pd_shipped_modules(void);
+char *pd_shipped_backends(void);
 
 /* The shipped names of a kind, sorted and NULL-terminated. */
 GPtrArray *pd_shipped_names(PdShippedKind kind);

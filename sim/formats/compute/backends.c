@@ -8,19 +8,10 @@
 typedef const pk_mf_backend *GetFactorisation(pk_error *error);
 typedef const pk_dense_backend *GetDense(pk_error *error);
 
-/* They are installed below the policy modules, and built beside the kernels. */
-static char *module_path(const char *module)
-{
-    g_autofree char *policies = pd_shipped_modules();
-    g_autofree char *built = g_canonicalize_filename("../kernels/backends", policies);
-    return g_str_has_suffix(policies, "/policies")
-               ? g_strdup_printf("%s/%s.so", built, module)
-               : g_strdup_printf("%s/backends/%s.so", policies, module);
-}
-
 void *pd_backend_function(const char *module, const char *name, GError **error)
 {
-    g_autofree char *path = module_path(module);
+    g_autofree char *folder = pd_shipped_backends();
+    g_autofree char *path = g_strdup_printf("%s/%s.so", folder, module);
     GModule *loaded = g_module_open(path, G_MODULE_BIND_LOCAL);
     void *function = NULL;
     if (loaded == NULL || !g_module_symbol(loaded, name, &function)) {

@@ -1,0 +1,62 @@
+#!/bin/sh
+# Does a user's jobs in the present folder, with nothing but the installation under the prefix $1.
+set -eu
+prefix=$1
+PATH=$prefix/bin:$PATH
+PKG_CONFIG_PATH=$(dirname "$(find "$prefix"/lib* -name paddock-embed.pc | head -n 1)")
+export PKG_CONFIG_PATH
+examples=$prefix/share/doc/paddock/examples
+libdir=$(pkg-config --variable=libdir paddock-embed)
+
+fail() {
+    echo "FAILED: $*" >&2
+    exit 1
+}
+
+echo "the main job and its plots"
+paddock run demo --out saddle | grep 'Time to'
+paddock plot saddle --kind accuracy >/dev/null
+test -s saddle/plots/accuracy.png || fail "there is no plot"
+
+echo "every module, scenario and platform"
+for module in "$libdir"/paddock/*.so "$libdir"/paddock/backends/*.so; do
+    ! ldd "$module" | grep 'not found' || fail "$module lacks a library"
+done
+paddock policies >policies.txt
+grep -q saddle policies.txt || fail "no policy is listed"
+for file in "$prefix"/share/paddock/scenarios/*.yaml; do
+    paddock run "$(basename "$file" .yaml)" --set 'stop={steps: 2}' >/dev/null
+done
+for file in "$prefix"/share/paddock/platforms/*.yaml; do
+    paddock platform "$(basename "$file" .yaml)" >/dev/null
+done
+paddock compare demo --vary batch.policy=static,dbs --seeds 2 --set 'stop={steps: 5}' >/dev/null
+# With no GPU this fails, but only after it has loaded the back end.
+paddock sgd --generate road --ratings 1000 --epochs 1 --device gpu >gpu.txt 2>&1 ||
+    { [ $? = 1 ] && ! grep 'cannot load' gpu.txt; } || fail "$(cat gpu.txt)"
+
+echo "a policy module"
+# shellcheck disable=SC2046 # the flags are split on purpose
+cc -shared -fPIC "$examples/policy/proportional.c" -o proportional.so \
+    $(pkg-config --cflags --libs paddock)
+! pkg-config --libs paddock | grep -e -lpaddock || fail "modules would link the library"
+paddock conform ./proportional.so >/dev/null
+
+echo "an embedding program"
+# shellcheck disable=SC2046
+cc "$examples/embed/compare.c" -o compare $(pkg-config --cflags --libs paddock-embed)
+# Through a link and a relative path, as the library must still find its data.
+ln -s "$libdir" libraries
+LD_LIBRARY_PATH=libraries ./compare >compare.txt
+[ "$(grep -c ' [0-9.]* s$' compare.txt)" = 6 ] || fail "the example printed $(cat compare.txt)"
+nm -D --defined-only --without-symbol-versions "$libdir/libpaddock.so" |
+    awk '$2 != "A" { print $3 }' | sort >exported.txt
+grep -v '^ \?/\?\*' "$prefix/include/paddock/embed.h" | grep -o 'paddock_[a-z_]*(' | tr -d '(' |
+    sort | diff - exported.txt || fail "the library's symbols differ from its header's"
+
+echo "the man page and completion"
+zcat -f "$prefix"/share/man/man1/paddock.1* | grep -q '^paddock run SCENARIO' ||
+    fail "the man page lacks 'run'"
+bash -c '. "$0" && complete -p paddock' \
+    "$prefix/share/bash-completion/completions/paddock.bash" >/dev/null
+echo "The installation under $prefix works."
