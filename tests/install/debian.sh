@@ -47,5 +47,5 @@ inside target "$install /paddock.deb >/dev/null
     $install gcc libc6-dev pkg-config dataset-fashion-mnist >/dev/null
     su - user -c 'sh /use.sh /usr'
     apt-get purge -y -qq paddock >/dev/null
-    ! ls -d /usr/share/paddock /usr/lib/*/paddock 2>/dev/null"
+    ! find /usr -name paddock | grep ."
 echo "All passed."
