@@ -1,5 +1,5 @@
 # Hosts, workloads' use of them, and out-of-band streams. None of these figures was measured by us.
-# "Poster" is Groves, Grant and Arnold, Network-Induced Memory Contention (Salishan, 2016).
+# "Poster" is Groves, Grant and Arnold, Network-Induced Memory Contention (2016).
 version: 1
 
 hosts:
