@@ -70,7 +70,7 @@ static GArray *list_changes(const PdSetup *setup)
     GArray *changes = pd_array_new(Change);
     const PdNode *maps[] = {setup->shared, setup->changes};
     for (size_t m = 0; m < G_N_ELEMENTS(maps); m++) {
-        for (int i = 0; i < pd_node_count(maps[m]); i++) {
+        for (int i = 0; maps[m] != NULL && i < pd_node_count(maps[m]); i++) {
             Change change = {pd_node_at(maps[m], i)->key, pd_node_at(maps[m], i)};
             g_array_append_vals(changes, &change, change.value != setup->at[1].grid);
         }
