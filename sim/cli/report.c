@@ -144,10 +144,26 @@ static void print_job(const json_t *summary, const json_t *job)
     print_where_time_went(workers);
 }
 
+static void print_streams(const json_t *summary)
+{
+    if (!(pd_json_get(summary, "stream_bursts") > 0 ||
+          pd_json_get(summary, "remedy_changes") > 0)) {
+        return;
+    }
+    printf("\n  Streams moved %s in %.0f bursts (%.0f unfinished), %s late on average\n",
+           pd_quantity_text(pd_json_get(summary, "stream_bytes"), PD_BYTES).text,
+           pd_json_get(summary, "stream_bursts"), pd_json_get(summary, "stream_bursts_unfinished"),
+           pd_quantity_text(pd_json_get(summary, "stream_mean_late_s"), PD_SECONDS).text);
+    printf("  The average node was %.1f%% slower; cores were reserved for %s in all\n",
+           100 * (pd_json_get(summary, "mean_node_slowdown") - 1),
+           pd_quantity_text(pd_json_get(summary, "reserved_core_s"), PD_SECONDS).text);
+}
+
 void pd_report_run(const json_t *summary)
 {
     for (int i = 0; i < pd_summary_job_count(summary); i++) {
         fputs(i > 0 ? "\n" : "", stdout);
         print_job(summary, pd_summary_job(summary, i));
     }
+    print_streams(summary);
 }
