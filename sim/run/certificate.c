@@ -9,6 +9,7 @@
 
 enum {
     TIME_BINS = 100,
+    MOST_EXPANDED_SENDS = 1 << 20,
     MOST_CLASSES = 8
 };
 
@@ -21,7 +22,8 @@ json_t *pd_plan_summary(const PdPlan *plan)
 void pd_plan_summary_add_replicas(json_t *summary, const PdPlan *plan)
 {
     bool are_equal = false;
-    bool is_known = pd_plan_check_sends(plan, &are_equal, NULL);
+    bool is_known = (plan->sends->len > 0 || pd_plan_send_count(plan) <= MOST_EXPANDED_SENDS) &&
+                    pd_plan_check_sends(plan, &are_equal, NULL);
     json_object_set_new(summary, "replicas_equal",
                         is_known ? json_boolean(are_equal) : json_null());
 }

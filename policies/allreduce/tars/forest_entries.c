@@ -11,6 +11,7 @@ enum {
     MOST_TREES = 256,
     MOST_ARC_VISITS = 1 << 19, /* in one pass of a packing */
     MANY_RANKS = 256,
+    USUAL_CHUNK_BYTES = 1 << 16,
     MOST_SHALLOW_CHUNKS = 64,
     MOST_SEPARATED_CHUNKS = 1024,
     /* Sends take the engine longer on shared links, and longer still in many queues. */
@@ -20,7 +21,7 @@ enum {
 
 /* An estimate on shared links was seen to be up to about this much too high. */
 static const double estimate_slack = 1.1;
-/* A plan this close to the bound gives way only to a clearly better estimate. */
+/* A plan this close to the bound, or on many ranks, gives way only to a clearly better estimate. */
 static const double close_enough = 1.04;
 
 typedef struct {
@@ -50,6 +51,12 @@ static PdPlan *build(Search *search, const Style *style, int chunks, double *tim
     return forest != NULL ? forest_plan(forest, chunks, chunk_bytes, time_s) : NULL;
 }
 
+/* Doubles, but does not pass over the last. */
+static int next_rung(int chunks, int last)
+{
+    return chunks < last ? min_int(2 * chunks, last) : INT32_MAX;
+}
+
 static void enter_style(Search *search, Style style)
 {
     Contest *contest = search->contest;
@@ -60,7 +67,7 @@ static void enter_style(Search *search, Style style)
     double best_s = INFINITY;
     for (int chunks = fixed > 0 ? fixed : style.first_chunks, losses = 0;
          chunks <= most && losses < 2 && contest_goes_on(contest, search->progress, style.name);
-         chunks *= 2) {
+         chunks = next_rung(chunks, most - most % style.first_chunks)) {
         double time_s = INFINITY;
         PdPlan *plan = build(search, &style, chunks, &time_s);
         bool gains = time_s * search->least_gain < best_s;
@@ -69,8 +76,9 @@ static void enter_style(Search *search, Style style)
         best_s = gains ? time_s : best_s;
         losses = fixed > 0 ? 2 : gains ? 0 : losses + 1;
     }
-    bool is_close = contest->best_s < close_enough * contest->bound_s;
-    if (best_s < contest->best_s * (is_close ? 1 / search->least_gain : estimate_slack)) {
+    bool is_settled = contest->best_s < close_enough * contest->bound_s ||
+                      contest->view->group->ranks > MANY_RANKS;
+    if (best_s < contest->best_s * (is_settled ? 1 / search->least_gain : estimate_slack)) {
         contest_enter(contest, best, "%s", style.name);
     } else {
         host->plan_free(best);
@@ -83,34 +91,35 @@ static int affordable_trees(const Search *search)
     return max_int(1, min_int(MOST_TREES, MOST_ARC_VISITS / (search->overlay->arcs + 1)));
 }
 
-/* A few trees balance the links only if their number suits the platform. Each more deepens the
- * queues a little. */
-static int suitable_trees(const Search *search, Packing packing)
+/* A few trees balance the links only if their number suits the platform, so several are tried. */
+static Style pipelined_style(Search *search)
 {
-    static const int counts[] = {2, 4, 6, 8, 12, 16, 24, 32, 48};
-    int most = min_int(search->most_chunks, affordable_trees(search));
-    int best = 1;
-    double best_score = INFINITY;
-    for (size_t i = 0; i < sizeof counts / sizeof *counts && counts[i] <= most; i++) {
-        int trees = packing.most_trees = counts[i];
-        SCOPED Forest *forest =
-            forest_pack(search->overlay, trees, search->contest->view->bytes / trees, packing);
-        double score = forest != NULL ? forest->spacing_s * trees * (1 + 0.003 * trees) : INFINITY;
-        best = score < best_score ? trees : best;
-        best_score = fmin(score, best_score);
+    static const int counts[] = {2, 4, 6, 8, 12, 16, 24, 32};
+    const PdAllreduceView *view = search->contest->view;
+    int most = min_int(MOST_SEPARATED_CHUNKS, search->most_chunks / SEPARATION_COST);
+    Style style = {"pipelined trees", {1, 4, 1}, true, 1, most};
+    Style best = style;
+    double best_s = INFINITY;
+    for (size_t i = 0;
+         i < sizeof counts / sizeof *counts && counts[i] <= min_int(most, affordable_trees(search));
+         i++) {
+        int trees = style.first_chunks = style.packing.most_trees = counts[i];
+        int pieces = max_int(1, (int)fmin(most, view->bytes / USUAL_CHUNK_BYTES) / trees);
+        double time_s = INFINITY;
+        view->host->plan_free(build(search, &style, trees * pieces, &time_s));
+        if (time_s * search->least_gain < best_s) {
+            best = style;
+            best_s = time_s;
+        }
     }
     return best;
 }
 
 static void enter_on_shared_links(Search *search)
 {
-    Packing few = {.haste = 4, .novelty = 1};
-    few.most_trees = suitable_trees(search, few);
+    enter_style(search, pipelined_style(search));
     enter_style(search,
                 (Style){"packed trees", {affordable_trees(search), 2, 8}, false, 1, INT32_MAX});
-    enter_style(search,
-                (Style){"pipelined trees", few, true, few.most_trees,
-                        min_int(MOST_SEPARATED_CHUNKS, search->most_chunks / SEPARATION_COST)});
 }
 
 static void enter_on_own_links(Search *search)

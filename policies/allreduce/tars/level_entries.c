@@ -8,7 +8,7 @@
 
 /* Rounds in which all send to all are slow to simulate, so these limits are low. */
 enum {
-    MOST_DIRECT_SENDS = 1 << 15,
+    MOST_DIRECT_SENDS = 20000,
     MOST_RELAYED_SENDS = 1 << 10, /* where GPUs forward them, and so no two end together */
     TINY_BYTES = 1 << 12,         /* or else are too short to meet */
     MOST_PIECES = 32,
