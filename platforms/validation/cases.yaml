@@ -85,6 +85,26 @@ networks:
       From odissei-benchmarks/nccl-tests. On exactly two nodes a tree sends half as much through
       each NIC as a ring. The times of this NCCL 2.22 show that gain and those of the older logs
       do not, so `tree_efficiency` has to be fitted on two nodes.
+  - platform:
+      name: a100-efa
+      nodes: [{gpus: 8, gpu: a100, interconnect: nvswitch-a100, nics: 4, nic: eth100}]
+    fit: [nccl/a100_2x8_efa_srun_prefix.log]
+    note: One configuration only, so every third size is left out of a first fit.
+  - platform:
+      name: dgx2
+      nodes: [{gpus: 16, gpu: v100, interconnect: nvswitch-v100}]
+    fit: [nccl/v100_1x12_dgx2.log]
+    note: One configuration only, so every third size is left out of a first fit.
+  - platform:
+      name: a100-pcie
+      nodes: [{gpus: 8, gpu: a100, interconnect: pcie4}]
+    fit: [nccl/a100pcie_1x8_persize.log]
+    note: One configuration only, so every third size is left out of a first fit.
+  - platform:
+      name: rtx3090
+      nodes: [{gpus: 8, gpu: rtx3090, interconnect: pcie4, nic: edr}]
+    fit: [nccl/rtx3090_4x8_ib_persize.log]
+    note: One configuration only, so every third size is left out of a first fit.
 pollux:
   version: 1
   name: aws-g4dn

@@ -57,10 +57,32 @@ static void resnet_on_eight_abci_nodes_is_within_5_percent(void)
     assert_near(10 * number_at(result, "time_s"), measured_s, 0.05);
 }
 
+static void pollux_steps_are_within_10_percent(void)
+{
+    g_autoptr(PdTable) table = read_points("steps.csv");
+    g_autoptr(GArray) errors = pd_array_new(double);
+    for (int row = 0; row < pd_table_rows(table); row++) {
+        double nodes = cell(table, row, "nodes");
+        double gpus = cell(table, row, "gpus");
+        write_file("aws.yaml",
+                   "{platform: aws-g4dn, workload: %s, allreduce: nccl, batch: {global: %.0f}, "
+                   "stop: {steps: 1}}",
+                   pd_table_text(table, row, "workload"), nodes * gpus * cell(table, row, "batch"));
+        json_auto_t *result =
+            paddock_json("run aws.yaml --set workload.learner=null --set "
+                         "platform.nodes.0.count=%.0f --set platform.nodes.0.gpus=%.0f",
+                         nodes, gpus);
+        g_array_append_val(
+            errors, (double){fabs(number_at(result, "time_s") / cell(table, row, "time_s") - 1)});
+    }
+    g_assert_cmpfloat(median(errors), <=, 0.10);
+}
+
 int main(int argc, char **argv)
 {
     test_init(&argc, &argv);
     ADD_TEST(allreduce_times_are_within_8_percent_and_5_from_32_mib);
     ADD_TEST(resnet_on_eight_abci_nodes_is_within_5_percent);
+    ADD_TEST(pollux_steps_are_within_10_percent);
     return g_test_run();
 }

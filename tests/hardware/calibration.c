@@ -55,7 +55,8 @@ static void one_node_leaves_the_network_as_it_was(void)
 {
     write_log("1.log", 1, 1, true);
     json_auto_t *result = paddock_json("calibrate network nominal.yaml 1.log");
-    g_assert_true(number_at(result, "figures.0.fitted") && !number_at(result, "figures.2.fitted"));
+    g_assert_true(number_at(result, "figures.0.fitted") == 1 &&
+                  number_at(result, "figures.2.fitted") == 0);
 }
 
 static void osu_fits_a_graph_and_its_links_keep_their_proportions(void)

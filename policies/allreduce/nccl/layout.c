@@ -69,7 +69,7 @@ static void place_ranks(Survey *survey, const PdGroup *group)
     }
 }
 
-/* Counts NICs and adding switches. Returns how many NICs each GPU is to feed. */
+/* Counts NICs and adding switches. Returns the channels that spread the load over those NICs. */
 static int survey_vertices(Survey *survey, int nics_per_gpu)
 {
     const PdGraph *graph = survey->graph;
@@ -86,12 +86,15 @@ static int survey_vertices(Survey *survey, int nics_per_gpu)
     }
     layout->nics = MOST_CHANNELS;
     layout->nodes_reduce = true;
+    bool has_one_way_out = true;
     for (int node = 0; node < layout->nodes; node++) {
         int fed = least(nics[node], nics_per_gpu * gpus_in(layout, node));
         layout->nics = least(layout->nics, fed > 0 ? fed : 1);
         layout->nodes_reduce &= reducers[node] > 0;
+        has_one_way_out &= nics[node] == 1;
     }
-    return (layout->nics + layout->most_gpus - 1) / layout->most_gpus;
+    int fed_nics = (layout->nics + layout->most_gpus - 1) / layout->most_gpus;
+    return has_one_way_out ? 1 : least(layout->most_gpus * fed_nics, MOST_CHANNELS);
 }
 
 /* The rings of each node whose GPUs are cabled to each other; NULL for the others. */
@@ -147,17 +150,16 @@ Layout find_layout(const PdHost *host, const PdGroup *group, int nics_per_gpu)
     Survey survey = {host,
                      group->graph,
                      {.ranks = group->ranks,
+                      .most_gpus = 1,
                       .first = new_ints(host, group->ranks + 1),
                       .rank = new_ints(host, group->ranks)},
                      new_ints(host, group->graph->nodes),
                      new_ints(host, group->graph->gpus)};
     Layout *layout = &survey.layout;
     place_ranks(&survey, group);
-    int fed_nics = survey_vertices(&survey, nics_per_gpu);
+    layout->channels = survey_vertices(&survey, nics_per_gpu);
     Cycles **cycles = find_node_cycles(&survey);
-    if (layout->nodes > 1) {
-        layout->channels = least(layout->most_gpus * fed_nics, MOST_CHANNELS);
-    } else {
+    if (layout->nodes == 1) {
         layout->channels = cycles[0] != NULL ? cycles[0]->count : 1;
     }
     layout->order = new_ints(host, layout->channels * layout->ranks);

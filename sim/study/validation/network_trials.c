@@ -15,8 +15,8 @@ enum {
 
 static int gpus_in_first_node(const PdGraph *graph)
 {
-    int gpus = 0;
-    for (int gpu = 0; gpu < graph->gpus; gpu++) {
+    int gpus = 1;
+    for (int gpu = 1; gpu < graph->gpus; gpu++) {
         gpus += graph->node[gpu] == graph->node[0];
     }
     return gpus;
