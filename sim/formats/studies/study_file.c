@@ -170,7 +170,7 @@ static bool read_variants(PdStudy *study, GError **error)
         !pd_node_expect(study->variants, PD_NODE_MAP, "'variants'", error)) {
         return false;
     }
-    if (pd_node_count(study->variants) == 0) {
+    if (study->variants == NULL || pd_node_count(study->variants) == 0) {
         const char *name = pd_node_get_text(study->scenario, "name");
         study->variants = pd_node_set(study->document, "variants", pd_node_new(PD_NODE_MAP));
         pd_node_set(study->variants, name != NULL ? name : "scenario", pd_node_new(PD_NODE_MAP));
