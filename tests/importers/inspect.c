@@ -48,6 +48,7 @@ void assert_survives_pasting(const char *kind, const char *text)
         {"", "\x1b[4m", "\x1b[0m", "\t"},
         {"$ srun --label tool\n", " 0: ", "", "\t"},
         {"", "[1,0]<stdout>:", "", "\t"},
+        {"", "[3] ", "", "\t"},
         {"", "node-07: ", "", "\t"},
     };
     g_autofree char *arguments = g_strconcat(kind, " pasted.txt", NULL);

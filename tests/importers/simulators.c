@@ -21,6 +21,10 @@ static void simai_ids_become_servers(void)
     assert_near(gigabytes_between(platform, "node1.gpu0", "switch6"), 25, 1e-9);
     assert_file_matches("p.yaml", "*error rates are ignored*type: h100*latency: 0.025us*");
     assert_survives_pasting("simai", simai);
+    write_file("topo", "%s", edited(simai, "3 5 2400", "3 5 800"));
+    json_auto_t *uneven = imported("simai topo");
+    assert_near(gigabytes_between(uneven, "node0.gpu1", "node0.nvswitch0"), 300, 1e-9);
+    assert_near(gigabytes_between(uneven, "node1.gpu1", "node1.nvswitch0"), 100, 1e-9);
 }
 
 static void bad_simai_files_are_refused_at_their_line(void)

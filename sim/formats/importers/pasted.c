@@ -10,8 +10,11 @@ enum {
 
 /* Colour codes, also where the escape character was lost or spelled out. */
 #define COLOUR "\\x1b\\[[0-9;?]*[A-Za-z]|(?:\\^\\[|\\x{241b}|\\x{fffd})?\\[[0-9;]{1,12}m"
-/* mpirun --tag-output, torchrun, srun --label, pdsh, and a quotation. */
-#define PREFIX "^\\s*(\\[[\\w,]+\\](?:<std(?:out|err)>)?:|[\\w.-]+:(?=\\s|$)|>(?=\\s|$))"
+/* Open MPI and torchrun; MPICH, unless it is one of ibnetdiscover's ports; srun and pdsh; and a
+ * quotation. */
+#define PREFIX                                                                                     \
+    "^\\s*(\\[[\\w,]+\\](?:<std(?:out|err)>)?:|\\[\\d+\\](?=\\s|$)(?!\\s*\")|"                     \
+    "[\\w.-]+:(?=\\s|$)|>(?=\\s|$))"
 #define PROMPT                                                                                     \
     "^(?:```|(?:\\(\\S+\\) )?(?:[\\w.-]+@[\\w.-]+[^$#%]{0,200}[$#%]|"                              \
     "\\[[\\w.-]+@[^]]{1,200}\\][$#]|(?:ba)?sh-[\\d.]+[$#]|[$>%\\x{276f}\\x{279c}])(?:\\s|$))"

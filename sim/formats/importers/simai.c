@@ -166,18 +166,54 @@ static bool read_links(Reader *reader, GError **error)
     return true;
 }
 
+/* For a wire inside one server, a text that is the same for its like in the others; else NULL. */
+static const char *inner_key(const PdWire *wire)
+{
+    size_t prefix = strcspn(wire->a, ".") + 1;
+    bool is_inner = strchr(wire->a, '.') != NULL && strncmp(wire->a, wire->b, prefix) == 0;
+    return is_inner ? pd_intern("%s %s %a %a", wire->a + prefix, wire->b + prefix,
+                                wire->cable.bandwidth, wire->cable.latency_s)
+                    : NULL;
+}
+
+/* Moves into `server` the wires that each server has once, in their order. */
+static void hoist_wires(PdDraft *fabric, PdDraft *server, int servers)
+{
+    g_autoptr(GHashTable) met = g_hash_table_new(NULL, NULL); /* in so many servers; -1 if uneven */
+    g_autoptr(GArray) all = g_steal_pointer(&fabric->wires);
+    fabric->wires = pd_array_new(PdWire);
+    for (guint i = 0; i < all->len; i++) {
+        const PdWire *wire = &g_array_index(all, PdWire, i);
+        const char *key = inner_key(wire);
+        int before = GPOINTER_TO_INT(g_hash_table_lookup(met, key));
+        bool is_next = key != NULL && number(wire->a + strlen("node")) == before;
+        g_hash_table_insert(met, (void *)key, GINT_TO_POINTER(is_next ? before + 1 : -1));
+    }
+    for (guint i = 0; i < all->len; i++) {
+        PdWire wire = g_array_index(all, PdWire, i);
+        if (GPOINTER_TO_INT(g_hash_table_lookup(met, inner_key(&wire))) != servers) {
+            g_array_append_val(fabric->wires, wire);
+        } else if (g_str_has_prefix(wire.a, "node0.")) {
+            pd_draft_wire(server, g_intern_string(strchr(wire.a, '.') + 1),
+                          g_intern_string(strchr(wire.b, '.') + 1), wire.cable);
+        }
+    }
+}
+
 static PdDraft *server_of(const Reader *reader, int servers)
 {
     PdDraft *server = pd_draft_new();
     for (int i = 0; i < reader->gpus_a_server; i++) {
-        pd_draft_add(
-            server,
-            (PdPart){.kind = PD_VERTEX_GPU, .name = pd_intern("gpu%d", i), .label = reader->type});
+        pd_draft_add(server, (PdPart){.kind = PD_VERTEX_GPU,
+                                      .name = pd_intern("gpu%d", i),
+                                      .label = reader->type,
+                                      .is_dead_end = true});
     }
     for (int i = 0; i < nvswitches_a_server(reader, servers); i++) {
         pd_draft_add(server,
                      (PdPart){.kind = PD_VERTEX_NODE_SWITCH, .name = pd_intern("nvswitch%d", i)});
     }
+    hoist_wires(reader->draft, server, servers);
     return server;
 }
 
