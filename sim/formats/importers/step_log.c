@@ -189,15 +189,14 @@ static json_t *summary_of(const PdImport *import, const Log *log, const char *na
     for (guint i = 0; import->notes != NULL && i < import->notes->len; i++) {
         json_array_append_new(warnings, json_string(import->notes->pdata[i]));
     }
-    return json_pack("{si ss ss si ss ss s{ss ss ss} sf sI sI sn so sn ss? sb ss si sf ss so so}",
-                     "version", PD_RUN_VERSION, "scenario", name, "platform", "real", "seed", 0,
-                     "fidelity", "measured", "workload", name, "policies", "batch", "real", "sync",
-                     "real", "allreduce", "real", "time_s", result->time_s, "steps",
-                     (json_int_t)result->steps, "samples", (json_int_t)result->samples, "epochs",
-                     "metric", pd_json_number(result->metric), "target", "metric_name",
-                     isnan(result->metric) ? NULL : "metric", "reached", false, "ended_by", "log",
-                     "rebalances", 0, "control_s", 0.0, "compute_times", "measured", "workers",
-                     workers, "warnings", warnings);
+    return json_pack(
+        "{si ss ss si ss ss s{ss ss ss} sf sI sI sn so sn ss? sb ss si sf ss so so}", "version",
+        PD_RUN_VERSION, "scenario", name, "platform", "real", "seed", 0, "fidelity", "measured",
+        "workload", name, "policies", "batch", "real", "sync", "bsp", "allreduce", "", "time_s",
+        result->time_s, "steps", (json_int_t)result->steps, "samples", (json_int_t)result->samples,
+        "epochs", "metric", pd_json_number(result->metric), "target", "metric_name",
+        isnan(result->metric) ? NULL : "metric", "reached", false, "ended_by", "log", "rebalances",
+        0, "control_s", 0.0, "compute_times", "measured", "workers", workers, "warnings", warnings);
 }
 
 /* Takes ownership of the text. */
