@@ -1,0 +1,39 @@
+#!/bin/sh
+# Regenerates each paper's study in out/figures, with its table as NAME.txt and its plots, and the
+# README's picture. With a data folder it also regenerates the validation page.
+# Usage: ./dev figures [DATA]. Finished runs are kept, so it can be interrupted and resumed.
+set -eu
+cd "$(dirname "$0")/../.."
+paddock=build/paddock
+out=out/figures
+mkdir -p $out
+
+study() {
+    name=$1
+    shift
+    echo "$name" >&2
+    $paddock sweep "$name" --out "$out/$name" >"$out/$name.txt"
+    $paddock plot "$out/$name" --force "$@" >/dev/null
+}
+
+$paddock run demo --set batch.policy=static --set batch.global=1280 --out $out/static --force >/dev/null
+$paddock run demo --out $out/saddle --force >/dev/null
+$paddock plot $out/static $out/saddle --kind accuracy --force >/dev/null
+cp $out/static/plots/accuracy.png docs/images/accuracy.png
+
+for workload in cifar10 imagenet bert deepspeech2 yolov3 ncf real; do
+    study saddle-$workload
+done
+study epsp
+study epsp-equal
+study epsp-parts
+study nimc-scale --kind slowdown --x-label Processes
+study nimc-crossover
+study nimc-rates
+study nimc-remedies
+$paddock sgd --compare --out $out/schedules --force >$out/schedules.txt
+
+if [ $# -gt 0 ]; then
+    $paddock validate "$1" --out docs/validation.md --force
+fi
+echo "The tables and plots are in $out" >&2
