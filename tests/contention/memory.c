@@ -134,6 +134,14 @@ static void random_bursts_hit_distinct_nodes_and_follow_the_seed(void)
     g_assert_cmpfloat(nodes_figure("workers.0.compute_s", other), !=, first_s);
 }
 
+static void each_job_has_its_own_memory_intensity(void)
+{
+    json_auto_t *run = run_nodes("--set streams.0.nodes=0-1 --set 'jobs=[{gpus: [0]}, "
+                                 "{gpus: [1], host: {like: stream, share: 40%}}]'");
+    assert_near(number_at(run, "jobs.0.time_s"), 1.25, 1e-6);
+    assert_near(number_at(run, "jobs.1.time_s"), 0.6 + 0.4 * 1.25, 1e-6);
+}
+
 static void bad_blocks_say_where_and_why(void)
 {
     static const char *const cases[][2] = {
@@ -187,6 +195,7 @@ int main(int argc, char **argv)
     ADD_TEST(periodic_bursts_take_the_nodes_in_turn);
     ADD_TEST(a_barrier_feels_any_random_hit);
     ADD_TEST(random_bursts_hit_distinct_nodes_and_follow_the_seed);
+    ADD_TEST(each_job_has_its_own_memory_intensity);
     ADD_TEST(bad_blocks_say_where_and_why);
     ADD_TEST(assumed_presets_are_named_in_warnings);
     return g_test_run();

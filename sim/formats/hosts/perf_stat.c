@@ -34,7 +34,7 @@ static bool is_count(const char *field)
 static char **split(const char *line)
 {
     const char *other = strpbrk(line, ";\t|");
-    char **fields = g_strsplit(line, (char[]){other != NULL ? *other : ',', '\0'}, MOST_FIELDS);
+    char **fields = g_strsplit(line, (char[]){*(other != NULL ? other : ","), '\0'}, MOST_FIELDS);
     for (char **field = fields; *field != NULL; field++) {
         g_strstrip(g_strdelimit(*field, "\"", ' '));
     }

@@ -135,7 +135,10 @@ static bool read_stream(const PdNode *presets, PdNode *map, int nodes, Keys *key
 bool pd_streams_read(const PdNode *presets, const PdNode *list, int nodes, GArray *streams,
                      GError **error)
 {
-    if (list != NULL && !pd_node_expect(list, PD_NODE_LIST, "'streams'", error)) {
+    if (list == NULL) {
+        return true;
+    }
+    if (!pd_node_expect(list, PD_NODE_LIST, "'streams'", error)) {
         return false;
     }
     for (int i = 0; i < pd_node_count(list); i++) {

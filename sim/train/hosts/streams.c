@@ -83,6 +83,7 @@ static void place_burst(Source *source)
 {
     const PdStreamSpec *spec = source->spec;
     int places = pd_length(spec->nodes);
+    g_assert(places > 0);
     for (int place = 0; spec->fraction > 0 && place < places; place++) {
         if (pd_random_uniform(&source->random) < spec->fraction) {
             hit(source, place);
