@@ -142,6 +142,13 @@ static void each_job_has_its_own_memory_intensity(void)
     assert_near(number_at(run, "jobs.1.time_s"), 0.6 + 0.4 * 1.25, 1e-6);
 }
 
+static void a_parameter_server_shares_its_nodes_bus(void)
+{
+    /* The one worker does not use its host, and the server takes 40 ms for its push. */
+    assert_time("--set gpus=[1] --set host.share=0 --set 'servers={at: [0], update: 40ms}'",
+                10 * (0.1 + 0.04 * 10 / (10 - 2)));
+}
+
 static void bad_blocks_say_where_and_why(void)
 {
     static const char *const cases[][2] = {
@@ -196,6 +203,7 @@ int main(int argc, char **argv)
     ADD_TEST(a_barrier_feels_any_random_hit);
     ADD_TEST(random_bursts_hit_distinct_nodes_and_follow_the_seed);
     ADD_TEST(each_job_has_its_own_memory_intensity);
+    ADD_TEST(a_parameter_server_shares_its_nodes_bus);
     ADD_TEST(bad_blocks_say_where_and_why);
     ADD_TEST(assumed_presets_are_named_in_warnings);
     return g_test_run();
