@@ -65,8 +65,8 @@ static int class_of(GArray *classes, const PdGraph *graph, int link)
     PdVertexKind from = graph->kind[graph->from[link]];
     PdVertexKind to = graph->kind[graph->to[link]];
     g_autofree char *name =
-        g_strdup_printf("%s-%s, %s", kinds[MIN(from, to)], kinds[MAX(from, to)],
-                        pd_quantity_text(graph->bandwidth[link], PD_BANDWIDTH).text);
+        g_strdup_printf("%s %s-%s", pd_quantity_text(graph->bandwidth[link], PD_BANDWIDTH).text,
+                        kinds[MIN(from, to)], kinds[MAX(from, to)]);
     int index = 0;
     while (index < MIN(pd_length(classes), MOST_CLASSES) &&
            !g_str_equal(g_array_index(classes, LinkClass, index).name, name)) {

@@ -115,7 +115,7 @@ static void both_plots_are_drawn(void)
     double bytes = 0;
     for (int doubled = 0; doubled < 2; doubled++) {
         const json_t *shares = json_object_get(json_object_get(result, "link_use"),
-                                               doubled ? "GPU-GPU, 50 GB/s" : "GPU-GPU, 25 GB/s");
+                                               doubled ? "50 GB/s GPU-GPU" : "25 GB/s GPU-GPU");
         for (size_t i = 0; i < json_array_size(shares); i++) {
             bytes += json_number_value(json_array_get(shares, i)) * 16 * (doubled ? 50e9 : 25e9) *
                      number_at(result, "time_s") / 100;

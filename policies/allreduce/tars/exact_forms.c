@@ -20,8 +20,8 @@ typedef struct {
 
 static Choice *choice_of(const Encoder *encoder, int round, int arc)
 {
-    return encoder->choice +
-           (round * encoder->problem->chunks + encoder->chunk) * encoder->overlay->arcs + arc;
+    int row = round * encoder->problem->chunks + encoder->chunk;
+    return &encoder->choice[row * encoder->overlay->arcs + arc];
 }
 
 static int new_variable(const Encoder *encoder, char letter, int round, int a, int b)

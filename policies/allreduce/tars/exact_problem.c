@@ -155,7 +155,7 @@ typedef struct {
 static bool has_room(Diary *diary, const Arc *arc, int round)
 {
     const PdGraph *graph = &diary->problem->graph;
-    while (diary->bookings < (round + 1) * graph->links) {
+    while (diary->booked == NULL || diary->bookings < (round + 1) * graph->links) {
         APPEND(diary->booked, diary->bookings, 0);
     }
     bool is_free = true;

@@ -54,7 +54,7 @@ static void add_factors(Levels *levels, int ranks, int widest)
         while (size > 1 && ranks % size != 0) {
             size--;
         }
-        for (int prime = widest + 1; size == 1; prime++) {
+        for (int prime = widest + 1; size <= 1; prime++) {
             size = ranks % prime == 0 ? prime : 1;
         }
         levels->size[levels->count++] = size;
