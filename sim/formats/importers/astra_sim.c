@@ -99,6 +99,7 @@ static void add_outer(PdNode *document, const Dimension *dimensions, int d, int 
 static PdNode *build(const PdImport *import, const Dimension *dimensions, int count, int npus,
                      const char *path)
 {
+    g_assert(dimensions->npus > 0);
     g_autoptr(PdDraft) node = pd_draft_new();
     g_autoptr(GPtrArray) gpus = pd_numbered_names("gpu", dimensions->npus);
     for (guint i = 0; i < gpus->len; i++) {

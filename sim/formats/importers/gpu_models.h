@@ -8,8 +8,8 @@ typedef struct {
     const char *family; /* names the nearest link kinds: nvlink-FAMILY and nvswitch-FAMILY */
     const char *pcie;
     int nvlinks;
-    double nvlink_bandwidth;        /* of one link, each way */
     int sm;                         /* the compute capability that it stands for, or 0 */
+    double nvlink_bandwidth;        /* of one link, each way */
     const char *sxm_ids, *card_ids; /* PCI device ids */
 } PdGpuModel;
 

@@ -78,8 +78,8 @@ static void remove_prefixes(PdImport *import, const char *path, GStrv lines)
     int others = 0;
     for (char **line = lines; kept != NULL && *line != NULL; line++) {
         g_auto(GStrv) groups = pd_match(regex, *line);
-        if (groups != NULL) {
-            bool is_kept = strcmp(groups[1], kept) == 0;
+        if (groups != NULL && groups[0] != NULL) {
+            bool is_kept = g_strcmp0(groups[1], kept) == 0;
             memset(*line, ' ', strlen(is_kept ? groups[0] : *line));
             others += !is_kept;
         }

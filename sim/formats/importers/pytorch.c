@@ -136,6 +136,7 @@ static void complete(PdImport *import, const char *path, PdTorchFacts facts, PdT
 PdNode *pd_pytorch_import(PdImport *import, const char *const *paths, PdTorchFacts facts,
                           GError **error)
 {
+    g_assert(paths[0] != NULL);
     g_autoptr(GArray) steps = pd_array_new(PdTorchStep);
     g_array_set_clear_func(steps, (GDestroyNotify)pd_torch_step_clear);
     for (guint i = 0; paths[i] != NULL; i++) {

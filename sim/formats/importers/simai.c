@@ -225,6 +225,7 @@ PdNode *pd_simai_import(PdImport *import, const char *path, GError **error)
     if (lines == NULL || !read_header(&reader, error)) {
         return NULL;
     }
+    g_assert(reader.gpus_a_server > 0);
     g_autofree PdVertexKind *kind = pd_new(PdVertexKind, reader.vertices);
     g_autofree const char **name = pd_new(const char *, reader.vertices);
     reader.kind = kind;
