@@ -333,6 +333,7 @@ static void clear_gpu(Gpu *gpu, int chunks)
 
 char *pd_msccl_export(const PdPlan *plan, const PdMscclOptions *options, GError **error)
 {
+    g_assert(plan->ranks > 0);
     /* A send takes an element at each end, and some GPU has at least the mean. */
     if (2 * pd_plan_send_count(plan) / plan->ranks + plan->ranks >= MOST_ELEMENTS ||
         plan->chunks > MOST_ELEMENTS * MOST_COUNT) {
