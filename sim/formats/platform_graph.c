@@ -72,6 +72,7 @@ static bool add_names(const PdNode *item, GPtrArray *names, GError **error)
 static GPtrArray *read_names(const PdNode *node, GError **error)
 {
     g_autoptr(GPtrArray) names = g_ptr_array_new();
+    g_assert(node != NULL);
     bool is_list = node->kind == PD_NODE_LIST && pd_node_count(node) > 0;
     for (int i = 0; i < (is_list ? pd_node_count(node) : 1); i++) {
         if (!add_names(is_list ? pd_node_at(node, i) : node, names, error)) {

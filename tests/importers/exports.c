@@ -78,7 +78,7 @@ static void graphviz_draws_each_cable_once_and_closes_many_nodes(void)
     g_autofree char *open = drawn("--set nodes.0.count=2 --set fabric=switch");
     /* In a node: two GPUs, a host, a NIC, a bridge and an NVSwitch, with seven cables. */
     g_assert_cmpuint(count_lines(open, "\nnode "), ==, 2 * 6 + 1);
-    g_assert_cmpuint(count_lines(open, "\nedge "), ==, 2 * 7);
+    g_assert_cmpuint(count_lines(open, "\nedge "), ==, 14);
     g_autofree char *closed = drawn("--set nodes.0.count=20 --set fabric=switch");
     g_assert_cmpuint(count_lines(closed, "\nnode "), ==, 20 + 1);
     paddock_fails(2, "*.xml or .dot*", "platform c.yaml --out c.png");
