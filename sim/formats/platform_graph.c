@@ -72,7 +72,6 @@ static bool add_names(const PdNode *item, GPtrArray *names, GError **error)
 static GPtrArray *read_names(const PdNode *node, GError **error)
 {
     g_autoptr(GPtrArray) names = g_ptr_array_new();
-    g_assert(node != NULL);
     bool is_list = node->kind == PD_NODE_LIST && pd_node_count(node) > 0;
     for (int i = 0; i < (is_list ? pd_node_count(node) : 1); i++) {
         if (!add_names(is_list ? pd_node_at(node, i) : node, names, error)) {
@@ -182,7 +181,7 @@ static bool read_vertices(Builder *builder, const PdNode *list, PdVertexKind kin
     if (list != NULL && !pd_node_expect(list, PD_NODE_LIST, list->key, error)) {
         return false;
     }
-    for (int i = 0; i < pd_node_count(list); i++) {
+    for (int i = 0; list != NULL && i < pd_node_count(list); i++) {
         if (!read_vertex(builder, pd_node_at(list, i), kind, error)) {
             return false;
         }
