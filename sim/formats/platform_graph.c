@@ -344,7 +344,7 @@ bool pd_graph_form_read(const PdPlatformKeys *keys, const PdNode *kinds, PdPlatf
     }
     platform->gpu_type = g_array_steal(types, NULL);
     platform->gpu_place = g_array_steal(places, NULL);
-    for (int i = 0; i < pd_node_count(keys->links); i++) {
+    for (int i = 0; keys->links != NULL && i < pd_node_count(keys->links); i++) {
         if (!read_link(&builder, kinds, pd_node_at(keys->links, i), error)) {
             return false;
         }
