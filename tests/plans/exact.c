@@ -64,8 +64,9 @@ static void known_optima_are_found_and_proved(void)
         for (int k = 0; k < 4 && optima[i].cases[k].chunks > 0; k++) {
             int chunks = optima[i].cases[k].chunks;
             for (int form = 0; form < 3 && (chunks < 8 || g_test_slow()); form++) {
-                json_auto_t *result = paddock_json("synth graph.yaml --exact --chunks %d --form %s",
-                                                   chunks, forms[form]);
+                json_auto_t *result =
+                    paddock_json("synth graph.yaml --exact --budget 2000000 --chunks %d --form %s",
+                                 chunks, forms[form]);
                 g_test_message("%s, %d chunks, %s: %.0f rounds", optima[i].name, chunks,
                                forms[form], number_at(result, "rounds"));
                 g_assert_cmpfloat(number_at(result, "rounds"), ==, optima[i].cases[k].rounds[form]);
