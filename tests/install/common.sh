@@ -1,10 +1,10 @@
 # shellcheck shell=sh
-# For the scripts beside it: a scratch folder, and the check of an installation.
+# For the scripts beside it: a scratch folder, which KEEP=1 keeps, and the check of an installation.
 here=$(cd "$(dirname "$0")" && pwd)
 # shellcheck disable=SC2034 # for those scripts
 source=$(cd "$here/../.." && pwd)
 scratch=$(mktemp -d)
-trap 'rm -rf "$scratch"' EXIT
+trap 'if [ -n "${KEEP:-}" ]; then echo "Kept $scratch"; else rm -rf "$scratch"; fi' EXIT
 trap 'exit 1' INT TERM
 chmod 755 "$scratch"
 

@@ -24,10 +24,13 @@ as_user() {
 install='apt-get install -y -qq --no-install-recommends'
 debootstrap --variant=minbase "${1:-bookworm}" "$scratch/builder" \
     "${2:-http://deb.debian.org/debian}" >/dev/null
+echo force-unsafe-io >"$scratch/builder/etc/dpkg/dpkg.cfg.d/scratch"
 cp -a "$scratch/builder" "$scratch/target"
 
 git -C "$source" bundle create --quiet "$scratch/builder/paddock.bundle" HEAD
-inside builder "$install git sudo >/dev/null
+# The cache starts empty, and only shortens the builds after the first.
+inside builder "$install git sudo ccache >/dev/null
+    printf 'base_dir = /\\nhash_dir = false\\n' >/etc/ccache.conf
     useradd --create-home user
     echo 'user ALL=(ALL) NOPASSWD: ALL' >/etc/sudoers.d/user
     su - user -c 'git -c advice.detachedHead=false clone --quiet /paddock.bundle paddock'"
