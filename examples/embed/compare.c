@@ -18,7 +18,7 @@ static const struct {
     const char *name, *disturbances;
 } clusters[CLUSTERS] = {
     {"steady", "[]"},
-    {"straggler", "[{kind: slow-gpu, gpu: 3, factor: 3, at: 5s}]"},
+    {"straggler", "[{kind: slow-gpu, gpu: 15, factor: 3, at: 5s}]"},
 };
 
 static PaddockRun *describe(int policy, int cluster, int seed)
