@@ -118,6 +118,15 @@ bool pd_quantity_parse(const char *text, PdDimension dimension, double *value, G
     return true;
 }
 
+char *pd_quantity_pattern(PdDimension dimension)
+{
+    GString *pattern = g_string_new("^(0|\\.?inf|[-+]?([0-9]+\\.?[0-9]*|\\.[0-9]+)([eE][-+]?[0-9]+)? *(");
+    for (const Unit *unit = dimensions[dimension].units; unit->name != NULL; unit++) {
+        g_string_append_printf(pattern, "%s%s", unit->name, unit[1].name != NULL ? "|" : "))$");
+    }
+    return g_string_free(pattern, FALSE);
+}
+
 static const Unit *shown_unit(double value, PdDimension dimension)
 {
     static const Unit times[] = {{"ns", 1, 1e9}, {"us", 1, 1e6}, {"ms", 1, 1e3}, {"s", 1, 1}, {0}};

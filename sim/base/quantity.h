@@ -14,6 +14,9 @@ typedef enum {
 /* Reads "25GB/s", "1.5 ms" or "2%". Zero needs no unit, and "inf" is accepted. */
 bool pd_quantity_parse(const char *text, PdDimension dimension, double *value, GError **error);
 
+/* A regular expression for those texts, with decimal numbers and units in their usual case. */
+char *pd_quantity_pattern(PdDimension dimension);
+
 /* A short text that needs no freeing. It lives to the end of the expression that makes it. */
 typedef struct {
     char text[48];

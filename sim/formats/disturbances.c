@@ -1,6 +1,7 @@
 #include "formats/disturbances.h"
 
 #include "base/arrays.h"
+#include "formats/keys.h"
 #include "formats/options.h"
 #include "formats/stragglers.h"
 
@@ -12,7 +13,7 @@ typedef struct {
     double mtbf_s;
 } Keys;
 
-static const PdOption disturbance_keys[] = {
+const PdOption pd_disturbance_keys[] = {
     PD_KEY_CHOICE(Keys, disturbance.kind, "kind", PD_REQUIRED,
                   "slow-gpu|slow-link|fail-gpu|fail-link|fail-node",
                   "What happens, such as slow-gpu"),
@@ -243,7 +244,7 @@ static const char *conflict(const Keys *keys, const PdNode *map)
 
 static bool read_disturbance(PdNode *map, const PdPlatform *platform, Keys *keys, GError **error)
 {
-    if (!pd_options_read(map, "a disturbance", disturbance_keys, keys, error)) {
+    if (!pd_options_read(map, "a disturbance", pd_disturbance_keys, keys, error)) {
         return false;
     }
     const char *problem = conflict(keys, map);

@@ -2,6 +2,7 @@
 
 #include "base/arrays.h"
 #include "formats/disturbances.h"
+#include "formats/keys.h"
 #include "formats/module.h"
 #include "formats/servers_block.h"
 #include "formats/workload_file.h"
@@ -34,13 +35,13 @@ const PdOption pd_job_keys[] = {
     {0},
 };
 
-static const PdOption batch_keys[] = {
+const PdOption pd_batch_keys[] = {
     PD_KEY(PdJobSpec, global, "global", COUNT, PD_UNSET, 1, PD_MAX_BATCH,
            "The starting global batch; by default the workload's, or 32 a worker"),
     {0},
 };
 
-static const PdOption stop_keys[] = {
+const PdOption pd_stop_keys[] = {
     PD_KEY(PdStop, steps, "steps", COUNT, PD_UNSET, 1, G_MAXINT, "Steps"),
     PD_KEY(PdStop, metric, "metric", FRACTION, PD_UNSET, -PD_HUGE, PD_HUGE, "The target metric"),
     PD_KEY(PdStop, epochs, "epochs", NUMBER, PD_UNSET, PD_POSITIVE, PD_HUGE,
@@ -50,7 +51,7 @@ static const PdOption stop_keys[] = {
     {0},
 };
 
-static const PdOption recovery_keys[] = {
+const PdOption pd_recovery_keys[] = {
     PD_KEY_CHOICE(PdRecoverySpec, mode, "mode", "restart", "restart|shrink",
                   "Wait for all GPUs and go back to the checkpoint, or go on with those left"),
     PD_KEY(PdRecoverySpec, restart_s, "restart", TIME, "0", 0, 1e9,
@@ -67,7 +68,7 @@ typedef struct {
     PdNode *delay;
 } ObserveKeys;
 
-static const PdOption observe_keys[] = {
+const PdOption pd_observe_keys[] = {
     PD_KEY(ObserveKeys, noise, "noise", FRACTION, "0", 0, 1, "The deviation of measured times"),
     PD_KEY_BLOCK(ObserveKeys, delay, "delay", PD_UNSET, "A number of steps, or a time"),
     {0},
@@ -76,7 +77,7 @@ static const PdOption observe_keys[] = {
 static bool read_observe(PdNode *map, PdObserveSpec *observe, GError **error)
 {
     ObserveKeys keys = {0};
-    if (!pd_options_read(map, "'observe'", observe_keys, &keys, error)) {
+    if (!pd_options_read(map, "'observe'", pd_observe_keys, &keys, error)) {
         return false;
     }
     observe->noise = keys.noise;
@@ -93,7 +94,7 @@ static bool read_observe(PdNode *map, PdObserveSpec *observe, GError **error)
 static bool read_stop(PdNode *map, PdJobSpec *job, GError **error)
 {
     job->stop.metric = NAN;
-    if (!pd_options_read(map, "'stop'", stop_keys, &job->stop, error)) {
+    if (!pd_options_read(map, "'stop'", pd_stop_keys, &job->stop, error)) {
         return false;
     }
     if (!isnan(job->stop.metric) && job->workload->learner.kind == PD_LEARNER_NONE) {
@@ -145,8 +146,8 @@ static bool settle_global(PdJobSpec *job, PdPlace place, GError **error)
 static bool read_policies(const PdNode *map, const PdJobKeys *keys, PdJobSpec *job, GError **error)
 {
     const PdNode *global = pd_node_get(keys->batch, "global");
-    return pd_policy_choice_read(keys->batch, PD_POLICY_BATCH, "static", keys->tuning, batch_keys,
-                                 job, &job->batch, error) &&
+    return pd_policy_choice_read(keys->batch, PD_POLICY_BATCH, "static", keys->tuning,
+                                 pd_batch_keys, job, &job->batch, error) &&
            pd_policy_choice_read(keys->sync, PD_POLICY_SYNC, "bsp", keys->tuning, NULL, NULL,
                                  &job->sync, error) &&
            pd_policy_choice_read(keys->allreduce, PD_POLICY_ALLREDUCE, "ring", keys->tuning, NULL,
@@ -185,6 +186,6 @@ bool pd_job_read(PdNode *map, const PdJobKeys *keys, GArray *gpus, PdScenario *s
                             "'per_epoch' needs 'samples', the size of an epoch");
     }
     return read_policies(map, keys, job, error) && pd_servers_read(keys, platform, job, error) &&
-           pd_options_read(keys->recovery, "'recovery'", recovery_keys, &job->recovery, error) &&
+           pd_options_read(keys->recovery, "'recovery'", pd_recovery_keys, &job->recovery, error) &&
            read_observe(keys->observe, &job->observe, error) && read_stop(keys->stop, job, error);
 }

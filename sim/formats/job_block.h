@@ -11,8 +11,6 @@ typedef struct {
     const PdNode *tuning;             /* the platform's; not a key of the job */
 } PdJobKeys;
 
-extern const PdOption pd_job_keys[];
-
 /* Adds the job to a scenario whose platform has been read. `keys` were read from `map`.
  * `gpus` may be NULL, for those that the keys name. */
 bool pd_job_read(PdNode *map, const PdJobKeys *keys, GArray *gpus, PdScenario *scenario,

@@ -2,6 +2,7 @@
 
 #include "base/arrays.h"
 #include "formats/disturbances.h"
+#include "formats/keys.h"
 
 enum {
     MOST_JOBS = 1000,
@@ -17,7 +18,7 @@ typedef struct {
     GArray *gpus;
 } Entry;
 
-static const PdOption entry_keys[] = {
+const PdOption pd_jobs_entry_keys[] = {
     PD_KEY_TEXT(Entry, name, "name", PD_UNSET, "A name for output"),
     PD_KEY(Entry, start_s, "start", TIME, "0", 0, PD_HUGE, "When it starts"),
     PD_KEY(Entry, count, "count", COUNT, PD_UNSET, 1, PD_MAX_GPUS,
@@ -75,7 +76,8 @@ static void claim_free(Entry *entry, int index, const PdGraph *graph, int *owner
 static bool read_entry(PdNode *map, int index, const PdPlatform *platform, Entry *entry, int *owner,
                        GError **error)
 {
-    if (!pd_options_read_both(map, "a job", entry_keys, entry, pd_job_keys, &entry->job, error)) {
+    if (!pd_options_read_both(map, "a job", pd_jobs_entry_keys, entry, pd_job_keys, &entry->job,
+                              error)) {
         return false;
     }
     if ((entry->job.gpus == NULL) == (entry->count == 0)) {

@@ -1,5 +1,6 @@
 #include "formats/workload_file.h"
 
+#include "formats/keys.h"
 enum {
     MOST_PARAMETERS = 1 << 26
 };
@@ -10,7 +11,7 @@ typedef struct {
     double target;
 } LearnerKeys;
 
-static const PdOption learner_keys[] = {
+const PdOption pd_learner_keys[] = {
     PD_KEY_CHOICE(LearnerKeys, kind, "kind", "noise", "noise|mlp|factorisation", "The learner"),
     PD_KEY_TEXT(LearnerKeys, metric, "metric", PD_UNSET, "The metric's name"),
     PD_KEY_CHOICE(LearnerKeys, better, "better", PD_UNSET, "higher|lower", "Which way is better"),
@@ -19,7 +20,7 @@ static const PdOption learner_keys[] = {
     {0},
 };
 
-static const PdOption real_keys[] = {
+const PdOption pd_real_learner_keys[] = {
     PD_KEY_TEXT(
         PdRealSpec, train_path, "data", PD_UNSET,
         "A folder of IDX files, a CSV file or a ratings file; for an MLP, fashion-mnist if unset"),
@@ -58,7 +59,7 @@ typedef struct {
     PdNode *curve, *noise;
 } NoiseKeys;
 
-static const PdOption noise_keys[] = {
+const PdOption pd_noise_learner_keys[] = {
     PD_KEY(NoiseKeys, base_batch, "base_batch", COUNT, PD_REQUIRED, 1, PD_MAX_BATCH,
            "The batch that progress and variance refer to"),
     PD_KEY_BLOCK(NoiseKeys, curve, "curve", PD_REQUIRED, "Points [progress, metric]"),
@@ -169,15 +170,15 @@ bool pd_learner_read(PdNode *map, PdWorkload *workload, GError **error)
     LearnerKeys keys = {.target = NAN};
     NoiseKeys noise = {0};
     PdNode *kind = pd_node_get(map, "kind");
-    if (kind != NULL && !pd_option_read(kind, learner_keys, &keys.kind, error)) {
+    if (kind != NULL && !pd_option_read(kind, pd_learner_keys, &keys.kind, error)) {
         return false;
     }
     spec->kind = (PdLearnerKind)(PD_LEARNER_NOISE + keys.kind);
     bool is_noise = spec->kind == PD_LEARNER_NOISE;
     keys.better = spec->kind == PD_LEARNER_FACTORISATION;
     keys.metric = spec->kind == PD_LEARNER_FACTORISATION ? "RMSE" : "accuracy";
-    if (!pd_options_read_both(map, "the learner", learner_keys, &keys,
-                              is_noise ? noise_keys : real_keys,
+    if (!pd_options_read_both(map, "the learner", pd_learner_keys, &keys,
+                              is_noise ? pd_noise_learner_keys : pd_real_learner_keys,
                               is_noise ? (void *)&noise : &spec->real, error)) {
         return false;
     }

@@ -1,10 +1,11 @@
 #include "formats/link_kinds.h"
 
 #include "base/suggest.h"
+#include "formats/keys.h"
 #include "formats/shipped.h"
 #include "formats/yaml.h"
 
-static const PdOption kind_keys[] = {
+const PdOption pd_link_kind_keys[] = {
     PD_KEY_TEXT(PdLinkKind, like, "like", PD_UNSET, "A shipped kind that gives the other keys"),
     PD_KEY(PdLinkKind, link.bandwidth, "bandwidth", BANDWIDTH, PD_UNSET, PD_POSITIVE, PD_HUGE,
            "Each way"),
@@ -36,7 +37,7 @@ static bool read_named(const PdNode *kinds, const PdNode *name, PdLinkKind *kind
     }
     PdNode *shipped = pd_node_get(kinds, name->text);
     if (shipped != NULL) {
-        return pd_options_read(shipped, "a link kind", kind_keys, kind, error);
+        return pd_options_read(shipped, "a link kind", pd_link_kind_keys, kind, error);
     }
     g_autofree const char **known = g_new0(const char *, (gsize)pd_node_count(kinds) + 1);
     for (int i = 0; i < pd_node_count(kinds); i++) {
@@ -54,7 +55,7 @@ bool pd_link_kind_read_with(const PdNode *kinds, PdNode *node, const PdOption *k
     *kind = (PdLinkKind){0};
     const PdNode *like = pd_node_get(node, "like");
     if ((like != NULL && !read_named(kinds, like, kind, error)) ||
-        !pd_options_read_both(node, "a link", keys, target, kind_keys, kind, error)) {
+        !pd_options_read_both(node, "a link", keys, target, pd_link_kind_keys, kind, error)) {
         return false;
     }
     return kind->link.bandwidth > 0 ||

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-static PdDimension dimension_of(PdOptionType type)
+PdDimension pd_option_dimension(PdOptionType type)
 {
     static const PdDimension dimensions[PD_OPTION_BLOCK + 1] = {[PD_OPTION_FRACTION] = PD_FRACTION,
                                                                 [PD_OPTION_TIME] = PD_SECONDS,
@@ -112,7 +112,7 @@ bool pd_option_read(PdNode *value, const PdOption *option, void *field, GError *
         *(const char **)field = g_intern_string(value->text);
         return true;
     default:
-        return pd_node_quantity(value, option->name, dimension_of(option->type), option->min,
+        return pd_node_quantity(value, option->name, pd_option_dimension(option->type), option->min,
                                 option->max, field, error);
     }
 }
@@ -188,6 +188,6 @@ char *pd_option_describe(const PdOption *option)
     if (option->type == PD_OPTION_FLAG || option->type > PD_OPTION_CHOICE) {
         return g_strdup(nouns[option->type]);
     }
-    g_autofree char *range = describe_range(dimension_of(option->type), option->min, option->max);
+    g_autofree char *range = describe_range(pd_option_dimension(option->type), option->min, option->max);
     return g_strdup_printf("%s, %s", nouns[option->type], range);
 }

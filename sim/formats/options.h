@@ -52,5 +52,7 @@ bool pd_node_count_value(const PdNode *node, const char *name, int min, int max,
 bool pd_node_quantity(const PdNode *node, const char *name, PdDimension dimension, double min,
                       double max, double *value, GError **error);
 
+PdDimension pd_option_dimension(PdOptionType type);
+
 /* For listings: "time, 0 s or more" or "first|second". */
 char *pd_option_describe(const PdOption *option);

@@ -1,6 +1,7 @@
 #include "formats/platform_forms.h"
 
 #include "base/arrays.h"
+#include "formats/keys.h"
 
 typedef struct {
     PdNodeGroup group;
@@ -8,7 +9,7 @@ typedef struct {
     PdNode *interconnect, *nic, *pcie;
 } GroupKeys;
 
-static const PdOption group_keys[] = {
+const PdOption pd_node_group_keys[] = {
     PD_KEY(GroupKeys, group.count, "count", COUNT, "1", 0, PD_MAX_GPUS, "Nodes in the group"),
     PD_KEY(GroupKeys, group.gpus, "gpus", COUNT, "1", 0, 1024, "GPUs a node"),
     PD_KEY_TEXT(GroupKeys, gpu, "gpu", PD_UNSET,
@@ -27,7 +28,7 @@ typedef struct {
     PdNode *link;
 } FabricKeys;
 
-static const PdOption fabric_keys[] = {
+const PdOption pd_fabric_keys[] = {
     PD_KEY_CHOICE(FabricKeys, spec.kind, "kind", "switch", "switch|fat-tree", "Its shape"),
     PD_KEY(FabricKeys, spec.radix, "radix", COUNT, PD_UNSET, 2, 1 << 20,
            "Ports a switch; if unset, 40 or as many as it takes"),
@@ -68,7 +69,7 @@ static bool read_group(const PdNode *kinds, PdNode *map, GroupKeys *keys, GError
     group->nics = pd_node_get(map, "nic") != NULL;
     PdLinkKind inside = {0};
     PdLinkKind outside = {0};
-    if (!pd_options_read(map, "a node group", group_keys, keys, error) ||
+    if (!pd_options_read(map, "a node group", pd_node_group_keys, keys, error) ||
         (keys->interconnect && !pd_link_kind_read(kinds, keys->interconnect, &inside, error)) ||
         (keys->nic && !pd_link_kind_read(kinds, keys->nic, &outside, error))) {
         return false;
@@ -95,7 +96,7 @@ static bool read_fabric(const PdNode *kinds, PdNode *map, PdFabricSpec *spec, GE
     if (map != NULL && map->kind == PD_NODE_SCALAR) {
         pd_node_wrap(map, "kind");
     }
-    if (!pd_options_read(map, "the fabric", fabric_keys, &keys, error) ||
+    if (!pd_options_read(map, "the fabric", pd_fabric_keys, &keys, error) ||
         (keys.link != NULL && !pd_link_kind_read(kinds, keys.link, &kind, error))) {
         return false;
     }

@@ -2,11 +2,12 @@
 
 #include "cluster/router.h"
 #include "formats/compute/profile_file.h"
+#include "formats/keys.h"
 #include "formats/overrides.h"
 #include "formats/platform_forms.h"
 #include "formats/shipped.h"
 
-static const PdOption platform_keys[] = {
+const PdOption pd_platform_keys[] = {
     PD_DOCUMENT_KEYS(PdPlatformKeys),
     PD_KEY_BLOCK(PdPlatformKeys, nodes, "nodes", PD_UNSET, "A cluster's groups of like nodes"),
     PD_KEY_BLOCK(PdPlatformKeys, fabric, "fabric", PD_UNSET,
@@ -26,7 +27,7 @@ static const PdOption platform_keys[] = {
     {0},
 };
 
-static const PdOption control_keys[] = {
+const PdOption pd_control_keys[] = {
     PD_KEY(PdControlCosts, decide_s, "decide", TIME, "0", 0, 1e6,
            "Each step, for a policy that observes steps"),
     PD_KEY(PdControlCosts, per_worker_s, "per_worker", TIME, "0", 0, 1e6,
@@ -59,8 +60,8 @@ PdPlatform *pd_platform_read(PdNode *map, GError **error)
 {
     PdPlatformKeys keys = {.name = "platform"};
     g_autoptr(PdPlatform) platform = g_new0(PdPlatform, 1);
-    if (!pd_options_read(map, "a platform", platform_keys, &keys, error) ||
-        !pd_options_read(keys.control, "'control'", control_keys, &platform->control, error)) {
+    if (!pd_options_read(map, "a platform", pd_platform_keys, &keys, error) ||
+        !pd_options_read(keys.control, "'control'", pd_control_keys, &platform->control, error)) {
         return NULL;
     }
     bool is_graph = keys.gpus || keys.switches || keys.hosts || keys.links;

@@ -2,6 +2,7 @@
 
 #include "base/arrays.h"
 #include "formats/importers/hostlist.h"
+#include "formats/keys.h"
 
 #include <string.h>
 
@@ -18,7 +19,7 @@ typedef struct {
 
 #define NODES_HELP "Repeat it in each of these nodes, or in `all` named so far"
 
-static const PdOption vertex_keys[] = {
+const PdOption pd_vertex_keys[] = {
     PD_KEY_BLOCK(VertexKeys, name, "name", PD_REQUIRED,
                  "What links call it; a range such as gpu[0-7], or a list, makes several"),
     PD_KEY_TEXT(VertexKeys, node, "node", PD_UNSET,
@@ -28,12 +29,12 @@ static const PdOption vertex_keys[] = {
     {0},
 };
 
-static const PdOption gpu_keys[] = {
+const PdOption pd_gpu_keys[] = {
     PD_KEY_TEXT(VertexKeys, type, "type", "gpu", "Its type, as the workload or a profile names it"),
     {0},
 };
 
-static const PdOption switch_keys[] = {
+const PdOption pd_switch_keys[] = {
     PD_KEY_CHOICE(VertexKeys, kind, "kind", "fabric", "fabric|nvswitch|pcie|nic", "Its part"),
     PD_KEY_FLAG(VertexKeys, reduces, "reduces", "false", "Whether it can add"),
     {0},
@@ -44,7 +45,7 @@ typedef struct {
     int count;
 } LinkKeys;
 
-static const PdOption link_keys[] = {
+const PdOption pd_link_keys[] = {
     PD_KEY_BLOCK(LinkKeys, between, "between", PD_UNSET,
                  "The two ends of a two-way link; ranges or lists join each with each"),
     PD_KEY_BLOCK(LinkKeys, from, "from", PD_UNSET, "Where a one-way link starts"),
@@ -171,8 +172,8 @@ static bool read_vertex(Builder *builder, PdNode *item, PdVertexKind kind, GErro
     bool is_gpu = kind == PD_VERTEX_GPU;
     bool is_switch = kind == PD_VERTEX_SWITCH;
     const char *what = is_gpu ? "a GPU" : is_switch ? "a switch" : "a host";
-    const PdOption *own_keys = is_gpu ? gpu_keys : is_switch ? switch_keys : NULL;
-    return pd_options_read_both(map, what, vertex_keys, &keys, own_keys, &keys, error) &&
+    const PdOption *own_keys = is_gpu ? pd_gpu_keys : is_switch ? pd_switch_keys : NULL;
+    return pd_options_read_both(map, what, pd_vertex_keys, &keys, own_keys, &keys, error) &&
            add_vertices(builder, &keys, is_switch ? switch_kinds[keys.kind] : kind, error);
 }
 
@@ -275,7 +276,7 @@ static bool read_link(const Builder *builder, const PdNode *kinds, PdNode *map, 
 {
     LinkKeys keys = {0};
     PdLinkKind kind;
-    if (!pd_link_kind_read_with(kinds, map, link_keys, &keys, &kind, error)) {
+    if (!pd_link_kind_read_with(kinds, map, pd_link_keys, &keys, &kind, error)) {
         return false;
     }
     if (!!keys.between + !!keys.from + !!keys.ring != 1 || !keys.from != !keys.to ||

@@ -4,6 +4,7 @@
 #include "formats/disturbances.h"
 #include "formats/hosts/hosts.h"
 #include "formats/jobs_block.h"
+#include "formats/keys.h"
 #include "formats/overrides.h"
 #include "formats/platform_file.h"
 #include "formats/shipped.h"
@@ -15,7 +16,7 @@ typedef struct {
     PdNode *platform, *disturbances, *traces, *streams, *contention, *jobs;
 } ScenarioKeys;
 
-static const PdOption scenario_keys[] = {
+const PdOption pd_scenario_keys[] = {
     PD_DOCUMENT_KEYS(ScenarioKeys),
     PD_KEY_BLOCK(ScenarioKeys, platform, "platform", PD_REQUIRED, "A name, a path or a map"),
     PD_KEY_BLOCK(ScenarioKeys, jobs, "jobs", PD_UNSET,
@@ -31,7 +32,7 @@ static const PdOption scenario_keys[] = {
     {0},
 };
 
-static const PdOption trace_keys[] = {
+const PdOption pd_traces_keys[] = {
     PD_KEY_CHOICE(
         PdScenario, detail, "detail", "all", "steps|workers|all",
         "`workers` adds a row for each worker's iteration, and `all` for each collective"),
@@ -120,9 +121,9 @@ PdScenario *pd_scenario_read(PdNode *document, GError **error)
     ScenarioKeys keys = {.name = "scenario"};
     PdJobKeys job = {.staleness_penalty = NAN};
     g_autoptr(PdScenario) scenario = pd_scenario_new();
-    if (!pd_options_read_both(document, "a scenario", scenario_keys, &keys, pd_job_keys, &job,
+    if (!pd_options_read_both(document, "a scenario", pd_scenario_keys, &keys, pd_job_keys, &job,
                               error) ||
-        !pd_options_read(keys.traces, "'traces'", trace_keys, scenario, error)) {
+        !pd_options_read(keys.traces, "'traces'", pd_traces_keys, scenario, error)) {
         return NULL;
     }
     job.tuning = pd_node_get(keys.platform, "tuning");

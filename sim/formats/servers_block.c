@@ -1,6 +1,7 @@
 #include "formats/servers_block.h"
 
 #include "base/arrays.h"
+#include "formats/keys.h"
 
 #include <string.h>
 
@@ -16,7 +17,7 @@ typedef struct {
     PdNode *at;
 } ServerKeys;
 
-static const PdOption server_keys[] = {
+const PdOption pd_servers_keys[] = {
     PD_KEY(ServerKeys, spec.shards, "shards", COUNT, PD_UNSET, 1, 4096,
            "Equal parts of the parameters; one a place if unset"),
     PD_KEY_CHOICE(
@@ -30,7 +31,7 @@ static const PdOption server_keys[] = {
     {0},
 };
 
-static const PdOption task_keys[] = {
+const PdOption pd_tasks_keys[] = {
     PD_KEY(PdTasksSpec, size, "size", COUNT, PD_UNSET, 1, PD_MAX_BATCH,
            "Samples a task; an eighth of an equal share if unset"),
     PD_KEY(PdTasksSpec, sample_bytes, "sample", BYTES, PD_UNSET, 0, PD_HUGE,
@@ -102,7 +103,7 @@ static bool read_servers(PdNode *map, const PdPlatform *platform, PdJobSpec *job
     }
     ServerKeys keys = {0};
     g_autoptr(GArray) places = pd_array_new(int);
-    if (!pd_options_read(map, "'servers'", server_keys, &keys, error) ||
+    if (!pd_options_read(map, "'servers'", pd_servers_keys, &keys, error) ||
         (keys.at != NULL && !read_places(keys.at, platform, places, error))) {
         return false;
     }
@@ -163,7 +164,7 @@ bool pd_servers_read(const PdJobKeys *keys, const PdPlatform *platform, PdJobSpe
         shape->kind == PD_SHAPE_MLP ? (double)sizeof(float) * shape->mlp.widths[0] : 0;
     job->staleness_penalty = isnan(keys->staleness_penalty) ? 0 : keys->staleness_penalty;
     if ((keys->servers != NULL && !read_servers(keys->servers, platform, job, error)) ||
-        !pd_options_read(keys->tasks, "'tasks'", task_keys, &job->tasks, error)) {
+        !pd_options_read(keys->tasks, "'tasks'", pd_tasks_keys, &job->tasks, error)) {
         return false;
     }
     if (keys->servers != NULL && keys->allreduce != NULL) {

@@ -2,6 +2,7 @@
 
 #include "base/arrays.h"
 #include "base/stats.h"
+#include "formats/keys.h"
 #include "formats/options.h"
 #include "formats/shipped.h"
 #include "formats/table.h"
@@ -138,7 +139,7 @@ typedef struct {
     PdNode *slowdown;
 } TraceKeys;
 
-static const PdOption trace_keys[] = {
+const PdOption pd_stragglers_keys[] = {
     PD_DOCUMENT_KEYS(TraceKeys),
     PD_KEY_BLOCK(TraceKeys, slowdown, "slowdown", PD_REQUIRED,
                  "A row for each step, with a factor for each rank"),
@@ -162,7 +163,7 @@ bool pd_stragglers_read(PdNode *node, PdStragglerTrace *trace, GError **error)
 {
     TraceKeys keys = {0};
     if ((node->kind == PD_NODE_SCALAR && !inline_trace(node, error)) ||
-        !pd_options_read(node, "a straggler trace", trace_keys, &keys, error)) {
+        !pd_options_read(node, "a straggler trace", pd_stragglers_keys, &keys, error)) {
         return false;
     }
     trace->steps = pd_node_count(keys.slowdown);

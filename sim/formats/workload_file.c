@@ -3,6 +3,7 @@
 #include "base/arrays.h"
 #include "formats/compute/shape_block.h"
 #include "formats/compute/workload_times.h"
+#include "formats/keys.h"
 #include "formats/platform_forms.h"
 
 enum {
@@ -18,7 +19,7 @@ typedef struct {
     PdNode *shape, *compute, *buckets, *learner;
 } WorkloadKeys;
 
-static const PdOption workload_keys[] = {
+const PdOption pd_workload_keys[] = {
     PD_DOCUMENT_KEYS(WorkloadKeys),
     PD_KEY(WorkloadKeys, gradient_bytes, "gradient", BYTES, PD_UNSET, 0, PD_HUGE,
            "The size of the gradient, such as 100MB; by default 4 bytes a parameter"),
@@ -44,7 +45,7 @@ typedef struct {
     PdNode *measured;
 } ComputeKeys;
 
-static const PdOption compute_keys[] = {
+const PdOption pd_compute_keys[] = {
     PD_KEY(ComputeKeys, fixed_s, "fixed", TIME, PD_UNSET, 0, 1e9, "Time a pass"),
     PD_KEY(ComputeKeys, per_sample_s, "per_sample", TIME, PD_UNSET, 0, 1e9, "Time a sample"),
     PD_KEY_BLOCK(ComputeKeys, measured, "measured", PD_UNSET, "Points [batch, time] instead"),
@@ -55,7 +56,7 @@ static const PdOption compute_keys[] = {
     {0},
 };
 
-static const PdOption bucket_keys[] = {
+const PdOption pd_bucket_keys[] = {
     PD_KEY(PdBucket, bytes, "size", BYTES, PD_REQUIRED, PD_POSITIVE, PD_HUGE, "Its size"),
     PD_KEY(PdBucket, ready, "ready", FRACTION, PD_UNSET, 0, 1,
            "The share of the backward pass done when it is full; by default that of the bytes"),
@@ -125,7 +126,7 @@ static bool read_model(PdNode *map, PdWorkload *workload, GError **error)
                                             {"time", PD_SECONDS, PD_POSITIVE}};
     ComputeKeys keys = {.origin =
                             pd_node_get(map, "measured") ? PD_TIMES_MEASURED : PD_TIMES_GIVEN};
-    if (!pd_options_read(map, "a GPU type's times", compute_keys, &keys, error)) {
+    if (!pd_options_read(map, "a GPU type's times", pd_compute_keys, &keys, error)) {
         return false;
     }
     bool is_line = pd_node_get(map, "fixed") != NULL || pd_node_get(map, "per_sample") != NULL;
@@ -188,8 +189,8 @@ static bool read_listed_buckets(const PdNode *list, PdWorkload *workload, GError
         PdNode *item = pd_node_at(list, i);
         PdBucket bucket = {0, NAN};
         if (item->kind == PD_NODE_MAP
-                ? !pd_options_read(item, "a bucket", bucket_keys, &bucket, error)
-                : !pd_option_read(item, bucket_keys, &bucket.bytes, error)) {
+                ? !pd_options_read(item, "a bucket", pd_bucket_keys, &bucket, error)
+                : !pd_option_read(item, pd_bucket_keys, &bucket.bytes, error)) {
             return false;
         }
         g_array_append_val(workload->buckets, bucket);
@@ -268,7 +269,7 @@ PdWorkload *pd_workload_read(PdNode *map, const PdPlatform *platform, const GArr
                              GError **error)
 {
     WorkloadKeys keys = {.name = "workload", .gradient_bytes = NAN};
-    if (!pd_options_read(map, "a workload", workload_keys, &keys, error)) {
+    if (!pd_options_read(map, "a workload", pd_workload_keys, &keys, error)) {
         return NULL;
     }
     g_autoptr(PdWorkload) workload = pd_workload_new();

@@ -1,6 +1,7 @@
 #include "formats/compute/profile_file.h"
 
 #include "base/arrays.h"
+#include "formats/keys.h"
 #include "formats/options.h"
 #include "formats/platform_forms.h"
 #include "formats/shipped.h"
@@ -18,13 +19,13 @@ typedef struct {
     PdNode *kernels, *timings, *like;
 } ProfileKeys;
 
-static const PdOption common_keys[] = {
+const PdOption pd_profile_keys[] = {
     PD_DOCUMENT_KEYS(ProfileKeys),
     PD_KEY_TEXT(ProfileKeys, device, "device", PD_UNSET, "The device's full name"),
     {0},
 };
 
-static const PdOption measured_keys[] = {
+const PdOption pd_measured_profile_keys[] = {
     PD_KEY_TEXT(ProfileKeys, driver, "driver", PD_UNSET, "Its software"),
     PD_KEY_TEXT(ProfileKeys, method, "method", PD_UNSET, "How it was timed"),
     PD_KEY(ProfileKeys, memory_bytes, "memory_bytes", NUMBER, PD_REQUIRED, 1, PD_HUGE,
@@ -34,7 +35,7 @@ static const PdOption measured_keys[] = {
     {0},
 };
 
-static const PdOption datasheet_keys[] = {
+const PdOption pd_datasheet_profile_keys[] = {
     PD_KEY(ProfileKeys, fp32_tflops, "fp32_tflops", NUMBER, PD_REQUIRED, 1e-6, 1e9,
            "The peak in fp32"),
     PD_KEY(ProfileKeys, tensor_tflops, "tensor_tflops", NUMBER, PD_UNSET, 1e-6, 1e9,
@@ -46,7 +47,7 @@ static const PdOption datasheet_keys[] = {
     {0},
 };
 
-static const PdOption like_keys[] = {
+const PdOption pd_like_profile_keys[] = {
     PD_KEY_BLOCK(ProfileKeys, like, "like", PD_REQUIRED, "A GPU type, or a profile"),
     PD_KEY(ProfileKeys, speedup, "speedup", NUMBER, "1", 1e-6, 1e6, "How many times as fast"),
     PD_KEY(ProfileKeys, memory_bytes, "memory", BYTES, PD_UNSET, 1, PD_HUGE,
@@ -59,7 +60,7 @@ typedef struct {
     PdNode *byte_s, *fit_error;
 } RateKeys;
 
-static const PdOption rate_keys[] = {
+const PdOption pd_kernel_rate_keys[] = {
     PD_KEY(RateKeys, rates.call_s, "call_s", NUMBER, PD_REQUIRED, 0, 1e3, "Seconds a call"),
     PD_KEY(RateKeys, rates.flop_s, "flop_s", NUMBER, PD_REQUIRED, 0, 1e3, "Seconds a FLOP"),
     PD_KEY(RateKeys, rates.value_s, "value_s", NUMBER, PD_REQUIRED, 0, 1e3, "Seconds a value"),
@@ -71,7 +72,7 @@ static const PdOption rate_keys[] = {
 static bool read_rates(PdNode *map, pk_cost_rates *rates, GError **error)
 {
     RateKeys keys = {0};
-    if (!pd_options_read(map, "a kernel's rates", rate_keys, &keys, error)) {
+    if (!pd_options_read(map, "a kernel's rates", pd_kernel_rate_keys, &keys, error)) {
         return false;
     }
     if (keys.byte_s->kind != PD_NODE_LIST || pd_node_count(keys.byte_s) != PK_COST_KNOTS) {
@@ -99,8 +100,8 @@ static bool read_measured(PdNode *map, PdProfile *profile, GError **error)
                                          .offset = kernel * sizeof *blocks,
                                          .help = "Its rates"};
     }
-    if (!pd_options_read_both(map, "a measured profile", common_keys, &keys, measured_keys, &keys,
-                              error) ||
+    if (!pd_options_read_both(map, "a measured profile", pd_profile_keys, &keys,
+                              pd_measured_profile_keys, &keys, error) ||
         !pd_options_read(keys.kernels, "'kernels'", kernel_keys, blocks, error)) {
         return false;
     }
@@ -120,8 +121,8 @@ static bool read_measured(PdNode *map, PdProfile *profile, GError **error)
 static bool read_datasheet(PdNode *map, PdProfile *profile, GError **error)
 {
     ProfileKeys keys = {0};
-    if (!pd_options_read_both(map, "a profile without 'like' or 'kernels'", common_keys, &keys,
-                              datasheet_keys, &keys, error)) {
+    if (!pd_options_read_both(map, "a profile without 'like' or 'kernels'", pd_profile_keys, &keys,
+                              pd_datasheet_profile_keys, &keys, error)) {
         return false;
     }
     profile->tensor_speedup = keys.tensor_tflops / keys.fp32_tflops;
@@ -149,7 +150,8 @@ static bool read_profile(PdNode *node, Chain chain, PdProfile *profile, GError *
 static bool read_like(PdNode *map, Chain chain, PdProfile *profile, GError **error)
 {
     ProfileKeys keys = {0};
-    if (!pd_options_read_both(map, "a profile", common_keys, &keys, like_keys, &keys, error) ||
+    if (!pd_options_read_both(map, "a profile", pd_profile_keys, &keys, pd_like_profile_keys, &keys,
+                              error) ||
         !read_profile(keys.like, chain, profile, error)) {
         return false;
     }

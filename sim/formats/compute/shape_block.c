@@ -1,5 +1,6 @@
 #include "formats/compute/shape_block.h"
 
+#include "formats/keys.h"
 #include "formats/options.h"
 
 #include <kernels/mf_model.h>
@@ -9,26 +10,26 @@ typedef struct {
     PdNode *layers;
 } ShapeKeys;
 
-static const PdOption kind_keys[] = {
+const PdOption pd_shape_keys[] = {
     PD_KEY_CHOICE(ShapeKeys, kind, "kind", PD_REQUIRED, "mlp|factorisation|transformer",
                   "mlp, factorisation or transformer"),
     {0},
 };
 
-static const PdOption mlp_keys[] = {
+const PdOption pd_mlp_keys[] = {
     PD_KEY_BLOCK(ShapeKeys, layers, "layers", PD_REQUIRED,
                  "Widths from inputs to classes, such as [784, 128, 10]"),
     {0},
 };
 
-static const PdOption factorisation_keys[] = {
+const PdOption pd_factorisation_keys[] = {
     PD_KEY(PdShape, users, "users", COUNT, PD_UNSET, 1, 1e9, "The matrix's rows"),
     PD_KEY(PdShape, items, "items", COUNT, PD_UNSET, 1, 1e9, "Its columns"),
     PD_KEY(PdShape, rank, "rank", COUNT, PD_REQUIRED, 1, PK_MF_MAX_RANK, "Factors for each"),
     {0},
 };
 
-static const PdOption transformer_keys[] = {
+const PdOption pd_transformer_keys[] = {
     PD_KEY(PdTransformer, layers, "layers", COUNT, PD_REQUIRED, 1, 1e4, "The number of blocks"),
     PD_KEY(PdTransformer, hidden, "hidden", COUNT, PD_REQUIRED, 1, 1e6, "The model's width"),
     PD_KEY(PdTransformer, feed_forward, "feed_forward", COUNT, PD_UNSET, 1, 1e7,
@@ -70,23 +71,24 @@ bool pd_shape_read(PdNode *map, PdShape *shape, GError **error)
     }
     PdNode *kind = pd_node_get(map, "kind");
     if (kind == NULL) {
-        return pd_refuse_at(error, map->place, "'shape' needs a 'kind': %s", kind_keys->help);
+        return pd_refuse_at(error, map->place, "'shape' needs a 'kind': %s", pd_shape_keys->help);
     }
-    if (!pd_option_read(kind, kind_keys, &keys.kind, error)) {
+    if (!pd_option_read(kind, pd_shape_keys, &keys.kind, error)) {
         return false;
     }
     shape->kind = (PdShapeKind)(PD_SHAPE_MLP + keys.kind);
     if (shape->kind == PD_SHAPE_MLP) {
-        return pd_options_read_both(map, "an MLP", kind_keys, &keys, mlp_keys, &keys, error) &&
+        return pd_options_read_both(map, "an MLP", pd_shape_keys, &keys, pd_mlp_keys, &keys,
+                                    error) &&
                read_widths(keys.layers, &shape->mlp, error);
     }
     if (shape->kind == PD_SHAPE_FACTORISATION) {
-        return pd_options_read_both(map, "a factorisation", kind_keys, &keys, factorisation_keys,
-                                    shape, error);
+        return pd_options_read_both(map, "a factorisation", pd_shape_keys, &keys,
+                                    pd_factorisation_keys, shape, error);
     }
     PdTransformer *model = &shape->transformer;
-    if (!pd_options_read_both(map, "a transformer", kind_keys, &keys, transformer_keys, model,
-                              error)) {
+    if (!pd_options_read_both(map, "a transformer", pd_shape_keys, &keys, pd_transformer_keys,
+                              model, error)) {
         return false;
     }
     model->feed_forward = model->feed_forward > 0 ? model->feed_forward : 4 * model->hidden;

@@ -2,10 +2,11 @@
 
 #include "formats/hosts/presets.h"
 #include "formats/hosts/streams.h"
+#include "formats/keys.h"
 #include "formats/module.h"
 #include "formats/options.h"
 
-static const PdOption contention_keys[] = {
+const PdOption pd_contention_keys[] = {
     PD_KEY(PdHostsSpec, interval_s, "interval", TIME, "20ms", 1e-4, 1e6,
            "Between readings of a node's counters; assumed"),
     PD_KEY(PdHostsSpec, noise, "noise", FRACTION, "5%", 0, 1, "Their deviation; assumed"),
@@ -63,6 +64,6 @@ bool pd_hosts_read(PdNode *document, const GPtrArray *jobs, PdScenario *scenario
     }
     return read_uses(presets, jobs, scenario, error) &&
            pd_policy_choice_read(pd_node_get(document, "contention"), PD_POLICY_CONTENTION, "none",
-                                 pd_node_get(platform, "tuning"), contention_keys, spec,
+                                 pd_node_get(platform, "tuning"), pd_contention_keys, spec,
                                  &spec->policy, error);
 }

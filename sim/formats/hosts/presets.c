@@ -1,6 +1,7 @@
 #include "formats/hosts/presets.h"
 
 #include "base/suggest.h"
+#include "formats/keys.h"
 #include "formats/options.h"
 #include "formats/shipped.h"
 #include "formats/yaml.h"
@@ -9,13 +10,13 @@ typedef struct {
     const char *like, *source;
 } Labels;
 
-static const PdOption label_keys[] = {
+const PdOption pd_preset_keys[] = {
     PD_KEY_TEXT(Labels, like, "like", PD_UNSET, "A shipped kind that gives the other keys"),
     PD_KEY_TEXT(Labels, source, "source", PD_UNSET, "Where the figures come from"),
     {0},
 };
 
-static const PdOption host_keys[] = {
+const PdOption pd_host_kind_keys[] = {
     PD_KEY(PdHostKind, bus_bandwidth, "memory", BANDWIDTH, PD_UNSET, 1, PD_HUGE,
            "What the memory bus sustains"),
     PD_KEY(PdHostKind, cache_bytes, "cache", BYTES, PD_UNSET, 1, PD_HUGE, "The last-level cache"),
@@ -35,7 +36,7 @@ static const PdOption host_keys[] = {
     {0},
 };
 
-static const PdOption use_keys[] = {
+const PdOption pd_host_use_keys[] = {
     PD_KEY(PdHostUse, share, "share", FRACTION, PD_UNSET, 0, 1,
            "The host's part of a worker's compute time"),
     PD_KEY(PdHostUse, cores, "cores", NUMBER, PD_UNSET, 0, INFINITY,
@@ -67,7 +68,7 @@ bool pd_host_preset_read(const PdNode *section, const PdNode *name, const char *
     PdNode *preset = pd_node_get(section, name->text);
     if (preset != NULL) {
         Labels labels;
-        return pd_options_read_both(preset, what, keys, target, label_keys, &labels, error);
+        return pd_options_read_both(preset, what, keys, target, pd_preset_keys, &labels, error);
     }
     g_autofree const char **known = g_new0(const char *, (gsize)pd_node_count(section) + 1);
     for (int i = 0; i < pd_node_count(section); i++) {
@@ -87,13 +88,13 @@ static bool read_block(const PdNode *section, PdNode *block, const char *usual, 
     return pd_host_preset_read(section, like != NULL ? like : fallback, noun, keys, target,
                                error) &&
            (is_name ||
-            pd_options_read_both(block, "'host'", keys, target, label_keys, &labels, error));
+            pd_options_read_both(block, "'host'", keys, target, pd_preset_keys, &labels, error));
 }
 
 bool pd_host_kind_read(const PdNode *presets, PdNode *block, PdHostKind *kind, GError **error)
 {
     return read_block(pd_node_get(presets, "hosts"), block, PD_USUAL_HOST, "kind of host",
-                      host_keys, kind, error);
+                      pd_host_kind_keys, kind, error);
 }
 
 bool pd_host_use_read(const PdNode *presets, PdNode *block, const char *workload, PdHostUse *use,
@@ -101,5 +102,5 @@ bool pd_host_use_read(const PdNode *presets, PdNode *block, const char *workload
 {
     const PdNode *section = pd_node_get(presets, "workloads");
     const char *usual = pd_node_get(section, workload) != NULL ? workload : PD_USUAL_HOST_USE;
-    return read_block(section, block, usual, "memory intensity", use_keys, use, error);
+    return read_block(section, block, usual, "memory intensity", pd_host_use_keys, use, error);
 }

@@ -2,6 +2,7 @@
 
 #include "base/arrays.h"
 #include "formats/hosts/presets.h"
+#include "formats/keys.h"
 #include "formats/options.h"
 
 enum {
@@ -13,7 +14,7 @@ typedef struct {
     PdNode *nodes, *peer;
 } Keys;
 
-static const PdOption stream_keys[] = {
+const PdOption pd_stream_keys[] = {
     PD_KEY_TEXT(Keys, stream.kind, "kind", PD_UNSET, "checkpoint, staging or analytics"),
     PD_KEY_CHOICE(Keys, stream.direction, "direction", PD_UNSET, "in|out",
                   "Into the target's memory, or out of it"),
@@ -125,9 +126,9 @@ static bool read_stream(const PdNode *presets, PdNode *map, int nodes, Keys *key
         return pd_refuse_at(error, map->place,
                             "a stream needs 'kind' (checkpoint, staging or analytics)");
     }
-    return pd_host_preset_read(pd_node_get(presets, "streams"), kind, "kind of stream", stream_keys,
-                               keys, error) &&
-           pd_options_read(map, "a stream", stream_keys, keys, error) &&
+    return pd_host_preset_read(pd_node_get(presets, "streams"), kind, "kind of stream",
+                               pd_stream_keys, keys, error) &&
+           pd_options_read(map, "a stream", pd_stream_keys, keys, error) &&
            read_targets(keys, map->place, nodes, error) &&
            settle_placement(&keys->stream, map->place, error);
 }

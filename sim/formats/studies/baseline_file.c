@@ -1,6 +1,7 @@
 #include "formats/studies/baseline_file.h"
 
 #include "base/arrays.h"
+#include "formats/keys.h"
 #include "formats/scenario_file.h"
 #include "formats/studies/prices.h"
 #include "formats/text.h"
@@ -11,7 +12,7 @@
 static const double usual_tolerance = 0.01;
 static const char *const step_keys[PD_SIDES] = {"steps", "steps_over"};
 
-static const PdOption baseline_keys[] = {
+const PdOption pd_baseline_keys[] = {
     PD_DOCUMENT_KEYS(PdBaseline),
     PD_KEY_BLOCK(PdBaseline, check_list, "checks", PD_REQUIRED, "A list of them"),
     PD_KEY_BLOCK(PdBaseline, prices, "prices", PD_UNSET, "Dollars an hour, by GPU type"),
@@ -19,7 +20,7 @@ static const PdOption baseline_keys[] = {
     {0},
 };
 
-static const PdOption check_keys[] = {
+const PdOption pd_check_keys[] = {
     PD_KEY_TEXT(PdCheck, name, "name", PD_UNSET, "A name for reports"),
     PD_KEY_BLOCK(PdCheck, scenario, "scenario", PD_REQUIRED, "A name, a path or a map"),
     PD_KEY_BLOCK(PdCheck, set, "set", PD_UNSET, "Changes to the scenario"),
@@ -35,7 +36,7 @@ static const PdOption check_keys[] = {
     {0},
 };
 
-static const PdOption reading_keys[] = {
+const PdOption pd_reading_keys[] = {
     PD_KEY(PdReading, value, "value", NUMBER, PD_REQUIRED, -G_MAXDOUBLE, G_MAXDOUBLE,
            "The expected value"),
     PD_KEY(PdReading, missed, "missed", COUNT, "0", 0, G_MAXINT, "Runs that miss the target"),
@@ -83,7 +84,7 @@ static bool read_check(PdNode *map, const PdNode *expected, PdCheck *check, GErr
                        .min = -INFINITY,
                        .max = INFINITY,
                        .expected.value = NAN};
-    if (!pd_options_read(map, "a check", check_keys, check, error) ||
+    if (!pd_options_read(map, "a check", pd_check_keys, check, error) ||
         !pd_study_scenario_read(check->scenario, check->set, &check->seeds, error) ||
         !apply_set(check, error) || !pd_changes_leave_seed(check->over, error) ||
         (check->over != NULL && !pd_node_expect(check->over, PD_NODE_MAP, "'over'", error))) {
@@ -100,7 +101,7 @@ static bool read_check(PdNode *map, const PdNode *expected, PdCheck *check, GErr
     check->name = check->name != NULL ? check->name : default_name(check);
     PdNode *reading = pd_node_get(expected, check->name);
     return reading == NULL ||
-           pd_options_read(reading, "an expected value", reading_keys, &check->expected, error);
+           pd_options_read(reading, "an expected value", pd_reading_keys, &check->expected, error);
 }
 
 static bool read_checks(PdBaseline *baseline, GError **error)
@@ -138,7 +139,7 @@ PdBaseline *pd_baseline_read(const char *path, GError **error)
                              .name = pd_path_stem(path),
                              .checks = pd_array_new(PdCheck)};
     if (baseline->document == NULL ||
-        !pd_options_read(baseline->document, "a baseline", baseline_keys, baseline, error) ||
+        !pd_options_read(baseline->document, "a baseline", pd_baseline_keys, baseline, error) ||
         !read_checks(baseline, error)) {
         return NULL;
     }

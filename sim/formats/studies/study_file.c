@@ -1,12 +1,13 @@
 #include "formats/studies/study_file.h"
 
+#include "formats/keys.h"
 #include "formats/scenario_file.h"
 #include "formats/shipped.h"
 #include "formats/studies/prices.h"
 
 #include <string.h>
 
-static const PdOption study_keys[] = {
+const PdOption pd_study_keys[] = {
     PD_DOCUMENT_KEYS(PdStudy),
     PD_KEY_BLOCK(PdStudy, scenario, "scenario", PD_REQUIRED, "A name, a path or a map"),
     PD_KEY_BLOCK(PdStudy, set, "set", PD_UNSET, "Changes to the scenario for all runs"),
@@ -26,7 +27,7 @@ typedef struct {
     int seeds, least, most;
 } TuningKeys;
 
-static const PdOption tuning_keys[] = {
+const PdOption pd_tuning_keys[] = {
     PD_KEY(TuningKeys, seeds, "seeds", COUNT, "3", 1, PD_MOST_RUNS, "How many seeds to tune on"),
     PD_KEY_CHOICE(TuningKeys, least, "least", PD_UNSET, PD_MEASURE_NAMES, "What to minimise"),
     PD_KEY_CHOICE(TuningKeys, most, "most", PD_UNSET, PD_MEASURE_NAMES, "What to maximise"),
@@ -195,7 +196,7 @@ static bool read_variants(PdStudy *study, GError **error)
 static bool read_tuning(PdStudy *study, GError **error)
 {
     TuningKeys keys = {.least = -1, .most = -1};
-    if (!pd_options_read(study->tuning, "'tuning'", tuning_keys, &keys, error)) {
+    if (!pd_options_read(study->tuning, "'tuning'", pd_tuning_keys, &keys, error)) {
         return false;
     }
     study->tuning_seeds = (PdSeeds){PD_FIRST_TUNING_SEED, keys.seeds};
@@ -244,7 +245,7 @@ PdStudy *pd_study_read(PdNode *document, GError **error)
 {
     g_autoptr(PdStudy) study = g_new(PdStudy, 1);
     *study = (PdStudy){.document = document, .name = "study", .seeds.first = -1};
-    bool is_sound = pd_options_read(document, "a study", study_keys, study, error) &&
+    bool is_sound = pd_options_read(document, "a study", pd_study_keys, study, error) &&
                     pd_study_scenario_read(study->scenario, study->set, &study->seeds, error) &&
                     check_grid(study->vary, "'vary'", error) &&
                     check_apart(study->set, study->vary, error) && read_tuning(study, error) &&
@@ -261,7 +262,7 @@ void pd_study_free(PdStudy *study)
 
 bool pd_study_has_key(const char *key)
 {
-    const PdOption *option = study_keys;
+    const PdOption *option = pd_study_keys;
     while (option->name != NULL && g_ascii_strcasecmp(option->name, key) != 0) {
         option++;
     }

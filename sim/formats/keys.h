@@ -1,0 +1,25 @@
+/* The option tables of the files that users write. Each is defined beside its reader, and
+ * schema/blocks.c says how they nest. */
+#pragma once
+
+#include <paddock/option.h>
+
+extern const PdOption pd_scenario_keys[], pd_traces_keys[], pd_job_keys[], pd_jobs_entry_keys[],
+    pd_batch_keys[], pd_stop_keys[], pd_recovery_keys[], pd_observe_keys[], pd_servers_keys[],
+    pd_tasks_keys[], pd_disturbance_keys[], pd_stragglers_keys[];
+
+extern const PdOption pd_stream_keys[], pd_contention_keys[], pd_preset_keys[], pd_host_kind_keys[],
+    pd_host_use_keys[];
+
+extern const PdOption pd_platform_keys[], pd_control_keys[], pd_node_group_keys[], pd_fabric_keys[],
+    pd_vertex_keys[], pd_gpu_keys[], pd_switch_keys[], pd_link_keys[], pd_link_kind_keys[];
+
+extern const PdOption pd_profile_keys[], pd_measured_profile_keys[], pd_datasheet_profile_keys[],
+    pd_like_profile_keys[], pd_kernel_rate_keys[];
+
+extern const PdOption pd_workload_keys[], pd_compute_keys[], pd_bucket_keys[], pd_shape_keys[],
+    pd_mlp_keys[], pd_factorisation_keys[], pd_transformer_keys[], pd_learner_keys[],
+    pd_noise_learner_keys[], pd_real_learner_keys[];
+
+extern const PdOption pd_study_keys[], pd_tuning_keys[], pd_baseline_keys[], pd_check_keys[],
+    pd_reading_keys[];

@@ -1,0 +1,1 @@
+sim_sources += files('blocks.c', 'json_schema.c', 'reference.c')
