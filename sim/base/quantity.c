@@ -120,7 +120,8 @@ bool pd_quantity_parse(const char *text, PdDimension dimension, double *value, G
 
 char *pd_quantity_pattern(PdDimension dimension)
 {
-    GString *pattern = g_string_new("^(0|\\.?inf|[-+]?([0-9]+\\.?[0-9]*|\\.[0-9]+)([eE][-+]?[0-9]+)? *(");
+    GString *pattern =
+        g_string_new("^(0|\\.?inf|[-+]?([0-9]+\\.?[0-9]*|\\.[0-9]+)([eE][-+]?[0-9]+)? *(");
     for (const Unit *unit = dimensions[dimension].units; unit->name != NULL; unit++) {
         g_string_append_printf(pattern, "%s%s", unit->name, unit[1].name != NULL ? "|" : "))$");
     }

@@ -18,8 +18,9 @@ static bool run(const PdArguments *arguments, GError **error)
     const char *name = pd_operands(arguments)[0];
     if (pd_flag_is_set(arguments, "markdown")) {
         g_autofree char *page = pd_keys_page();
-        return name == NULL ? pd_command_output(arguments, page, error)
-                            : pd_refuse(error, "--markdown covers every kind; leave '%s' out", name);
+        return name == NULL
+                   ? pd_command_output(arguments, page, error)
+                   : pd_refuse(error, "--markdown covers every kind; leave '%s' out", name);
     }
     const PdBlock *document = find_document(name != NULL ? name : "scenario", error);
     json_auto_t *schema = document != NULL ? pd_json_schema(document, error) : NULL;

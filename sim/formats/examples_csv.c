@@ -37,6 +37,21 @@ static bool add_row(Layout *layout, const PdTable *table, int row, PdExamples *e
     return true;
 }
 
+/* Short rows are refused first, or a wide header would reserve memory for cells that are absent. */
+static bool check_rows_are_whole(const PdTable *table, const GPtrArray *features, GError **error)
+{
+    for (int row = 0; table != NULL && row < pd_table_rows(table); row++) {
+        for (guint i = 0; i < features->len; i++) {
+            if (*pd_table_text(table, row, features->pdata[i]) == '\0') {
+                return pd_refuse_at(error, pd_table_place(table, row),
+                                    "'%s' is empty; every row needs all its numbers",
+                                    (const char *)features->pdata[i]);
+            }
+        }
+    }
+    return true;
+}
+
 static void make_room(PdExamples *examples, int rows, guint features)
 {
     *examples = (PdExamples){.features = (int)features,
@@ -92,6 +107,10 @@ bool pd_examples_csv_read(const PdRealSpec *spec, PdDataset *dataset, GError **e
         if (**column != '\0' && strcmp(*column, label) != 0) {
             g_ptr_array_add(features, (void *)*column);
         }
+    }
+    if (!check_rows_are_whole(train, features, error) ||
+        !check_rows_are_whole(test, features, error)) {
+        return false;
     }
     Layout layout = {label, features, classes};
     int rows = pd_table_rows(train);

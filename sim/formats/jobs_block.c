@@ -5,7 +5,6 @@
 #include "formats/keys.h"
 
 enum {
-    MOST_JOBS = 1000,
     PACKED = 0,
     FREE = -1
 };
@@ -91,9 +90,10 @@ bool pd_jobs_read(const PdNode *list, const PdJobKeys *shared, PdScenario *scena
 {
     const PdGraph *graph = pd_platform_graph(scenario->platform);
     int count = list->kind == PD_NODE_LIST ? pd_node_count(list) : 0;
-    if (count < 1 || count > MOST_JOBS || shared->gpus != NULL) {
+    if (count < 1 || count > PD_MOST_JOBS || shared->gpus != NULL) {
         return pd_refuse_at(error, list->place,
-                            "'jobs' must list 1 to %d jobs, each with its own 'gpus'", MOST_JOBS);
+                            "'jobs' must list 1 to %d jobs, each with its own 'gpus'",
+                            PD_MOST_JOBS);
     }
     g_autofree int *owner = pd_ints_filled(graph->gpus, FREE);
     g_autoptr(GArray) entries = pd_array_new(Entry);

@@ -188,6 +188,7 @@ char *pd_option_describe(const PdOption *option)
     if (option->type == PD_OPTION_FLAG || option->type > PD_OPTION_CHOICE) {
         return g_strdup(nouns[option->type]);
     }
-    g_autofree char *range = describe_range(pd_option_dimension(option->type), option->min, option->max);
+    g_autofree char *range =
+        describe_range(pd_option_dimension(option->type), option->min, option->max);
     return g_strdup_printf("%s, %s", nouns[option->type], range);
 }

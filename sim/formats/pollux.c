@@ -11,7 +11,8 @@
 #include <string.h>
 
 enum {
-    MOST_WINDOWS = 30
+    MOST_WINDOWS = 30,
+    MOST_TIMES = 5000
 };
 static const double time_tolerance = 0.02;
 
@@ -227,6 +228,11 @@ static bool add_times(const char *path, const char *model, PdNode *compute, GErr
     g_autoptr(PdTable) table = pd_table_read(path, columns, error);
     if (table == NULL) {
         return false;
+    }
+    if (pd_table_rows(table) > MOST_TIMES) {
+        return pd_refuse_at(error, pd_table_place(table, MOST_TIMES),
+                            "a table of times has at most %d rows; keep those of one model",
+                            MOST_TIMES);
     }
     g_autoptr(GPtrArray) others = g_ptr_array_new_null_terminated(1, NULL, TRUE);
     for (int row = 0; row < pd_table_rows(table); row++) {

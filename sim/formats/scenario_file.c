@@ -57,7 +57,8 @@ static bool inline_job(PdNode *job, GError **error)
 bool pd_scenario_inline(PdNode *document, GError **error)
 {
     const PdNode *jobs = pd_node_get(document, "jobs");
-    for (int i = 0; i < pd_node_count(jobs); i++) {
+    /* Too many are refused later, without the cost of their workloads. */
+    for (int i = 0; i < pd_node_count(jobs) && pd_node_count(jobs) <= PD_MOST_JOBS; i++) {
         if (!inline_job(pd_node_at(jobs, i), error)) {
             return false;
         }

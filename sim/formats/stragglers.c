@@ -14,6 +14,8 @@ enum {
     MOST_VALUES = 300000
 };
 
+static const double most_slowdown = 1e6; /* and its inverse is the least */
+
 typedef struct {
     double stage, time_s; /* first, so that they sort in this order */
     double step, rank;
@@ -87,6 +89,18 @@ static bool check_grid(const PdTable *table, const Sample *samples, int count, i
     return true;
 }
 
+static bool check_slowdowns(const PdTable *table, const Sample *samples, int count, GError **error)
+{
+    for (int i = 0; i < count; i++) {
+        if (samples[i].time_s > most_slowdown || samples[i].time_s < 1 / most_slowdown) {
+            return pd_refuse_at(error, pd_table_place(table, samples[i].row),
+                                "this time is %g times the median; give all times in seconds",
+                                samples[i].time_s);
+        }
+    }
+    return true;
+}
+
 PdNode *pd_stragglers_import(const char *path, int most_steps, int most_ranks, GError **error)
 {
     g_autoptr(PdTable) table = pd_table_read(path, (const char *[]){"step", "rank", NULL}, error);
@@ -107,7 +121,8 @@ PdNode *pd_stragglers_import(const char *path, int most_steps, int most_ranks, G
     divide_by_stage_medians(samples, count);
     qsort(samples, (size_t)count, sizeof *samples, compare_steps);
     int ranks = 0;
-    if (!check_grid(table, samples, count, &ranks, error)) {
+    if (!check_grid(table, samples, count, &ranks, error) ||
+        !check_slowdowns(table, samples, count, error)) {
         return NULL;
     }
     int kept_steps = most_steps > 0 ? MIN(most_steps, count / ranks) : count / ranks;
@@ -178,8 +193,8 @@ bool pd_stragglers_read(PdNode *node, PdStragglerTrace *trace, GError **error)
     trace->slowdown = pd_new(double, trace->steps * trace->ranks);
     for (int i = 0; i < trace->steps * trace->ranks; i++) {
         const PdNode *row = pd_node_at(keys.slowdown, i / trace->ranks);
-        if (!pd_node_quantity(pd_node_at(row, i % trace->ranks), "slowdown", PD_PLAIN, 1e-6, 1e6,
-                              &trace->slowdown[i], error)) {
+        if (!pd_node_quantity(pd_node_at(row, i % trace->ranks), "slowdown", PD_PLAIN,
+                              1 / most_slowdown, most_slowdown, &trace->slowdown[i], error)) {
             return false;
         }
     }

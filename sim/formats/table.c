@@ -9,8 +9,14 @@
 
 enum {
     MOST_BYTES = 64 * PD_MIB,
-    MOST_TITLE_LINES = 30
+    MOST_TITLE_LINES = 30,
+    LONGEST_LINE = PD_MIB,
+    MOST_COLUMNS = 1 << 16
 };
+
+/* It fits a float, and sums and squares of such numbers fit a double. */
+static const double largest_number = 1e38;
+static const char separators[] = ",;\t|";
 
 typedef struct {
     int line;
@@ -24,8 +30,10 @@ struct PdTable {
     GPtrArray *cells;
     GArray *rows;
     GPtrArray *columns;
-    GHashTable *by_name; /* to the first such column plus one */
-    Row open;            /* the row being read */
+    GHashTable *by_name;       /* to the first such column plus one */
+    GHashTable *comma_columns; /* the interned names of those known to have decimal commas */
+    Row open;                  /* the row being read */
+    char opening;              /* its first character; 0 between rows */
 };
 
 static PdTable *table_new(const char *file, char separator)
@@ -37,6 +45,7 @@ static PdTable *table_new(const char *file, char separator)
                        .cells = g_ptr_array_new(),
                        .rows = pd_array_new(Row),
                        .by_name = g_hash_table_new(g_str_hash, g_str_equal),
+                       .comma_columns = g_hash_table_new(NULL, NULL),
                        .columns = g_ptr_array_new_null_terminated(1, g_free, TRUE)};
     return table;
 }
@@ -50,6 +59,7 @@ void pd_table_free(PdTable *table)
     g_ptr_array_unref(table->cells);
     g_array_unref(table->rows);
     g_hash_table_unref(table->by_name);
+    g_hash_table_unref(table->comma_columns);
     g_ptr_array_unref(table->columns);
     g_free(table);
 }
@@ -57,8 +67,9 @@ void pd_table_free(PdTable *table)
 static void on_cell(void *text, size_t length, void *data)
 {
     PdTable *table = data;
-    char *cell = g_string_chunk_insert_len(table->texts, length > 0 ? text : "", (gssize)length);
-    g_ptr_array_add(table->cells, g_strstrip(cell));
+    char *cell =
+        length > 0 ? g_strstrip(g_string_chunk_insert_len(table->texts, text, (gssize)length)) : "";
+    g_ptr_array_add(table->cells, cell);
     if (*cell != '\0') {
         table->open.cells = table->cells->len - table->open.first_cell;
     }
@@ -70,9 +81,13 @@ static void on_row(int terminator, void *data)
     PdTable *table = data;
     const Row *row = &table->open;
     g_ptr_array_set_size(table->cells, (int)(row->first_cell + row->cells));
-    if (row->cells > 0 && *(char *)table->cells->pdata[row->first_cell] != '#') {
+    /* A quoted # starts data, unless it is a remark that a spreadsheet has quoted. */
+    bool is_remark = row->cells > 0 && *(char *)table->cells->pdata[row->first_cell] == '#' &&
+                     (table->opening != '"' || row->cells == 1);
+    if (row->cells > 0 && !is_remark) {
         g_array_append_vals(table->rows, row, 1);
     }
+    table->opening = '\0';
     table->open = (Row){row->line, table->cells->len, 0};
 }
 
@@ -81,7 +96,14 @@ static int is_blank(unsigned char character)
     return character == ' ';
 }
 
-/* Parses up to `most_lines` lines, one at a time so that rows know theirs. */
+static bool ends_in_wide_row(const PdTable *table)
+{
+    return table->rows->len > 0 &&
+           g_array_index(table->rows, Row, table->rows->len - 1).cells > table->columns->len;
+}
+
+/* Parses up to `most_lines` lines, one at a time so that rows know theirs. It stops after a row
+ * that is wider than the header. */
 static bool parse(PdTable *table, const char *text, int first_line, int most_lines)
 {
     struct csv_parser parser;
@@ -89,10 +111,13 @@ static bool parse(PdTable *table, const char *text, int first_line, int most_lin
     csv_set_delim(&parser, (unsigned char)table->separator);
     csv_set_space_func(&parser, is_blank);
     bool is_sound = true;
-    for (int i = 0; is_sound && *text != '\0' && i < most_lines; i++) {
+    for (int i = 0; is_sound && *text != '\0' && i < most_lines && !ends_in_wide_row(table); i++) {
         size_t length = strcspn(text, "\n");
         length += text[length] == '\n';
         table->open.line = first_line + i;
+        if (table->opening == '\0' || table->opening == '\n') {
+            table->opening = text[strspn(text, " ")];
+        }
         is_sound = csv_parse(&parser, text, length, on_cell, on_row, table) == length;
         text += length;
     }
@@ -143,23 +168,39 @@ static bool read_body(PdTable *table, const char *text, int header_line, const c
         return pd_refuse_at(error, (PdPlace){table->file, table->open.line},
                             "a quote is misplaced or never closed; write a quote in a cell twice");
     }
-    for (int row = 0; row < pd_table_rows(table); row++) {
-        guint cells = g_array_index(table->rows, Row, row).cells;
-        if (cells > table->columns->len) {
-            return pd_refuse_at(error, pd_table_place(table, row),
-                                "this row has %u cells and the header %u; is there a comma in a "
-                                "number?",
-                                cells, table->columns->len);
-        }
+    if (ends_in_wide_row(table)) {
+        int row = pd_table_rows(table) - 1;
+        return pd_refuse_at(
+            error, pd_table_place(table, row),
+            "this row has %u cells and the header %u; is there a comma in a number?",
+            g_array_index(table->rows, Row, row).cells, table->columns->len);
     }
     return pd_table_rows(table) > 0 ||
            pd_refuse_at(error, (PdPlace){table->file, header_line}, "no row follows the header");
 }
 
+/* Refuses a line that would cost too much to cut into cells. */
+static bool check_lines(const char *text, PdPlace place, GError **error)
+{
+    for (; *text != '\0'; place.line++) {
+        size_t length = (size_t)(strchrnul(text, '\n') - text);
+        int cells = 1;
+        for (size_t i = 0; length >= MOST_COLUMNS && i < MIN(length, LONGEST_LINE); i++) {
+            cells += strchr(separators, text[i]) != NULL;
+        }
+        if (length > LONGEST_LINE || cells > MOST_COLUMNS) {
+            return pd_refuse_at(error, place, "this line is past the limits of %d MiB and %d cells",
+                                LONGEST_LINE / PD_MIB, MOST_COLUMNS);
+        }
+        text += length + (text[length] == '\n');
+    }
+    return true;
+}
+
 PdTable *pd_table_read(const char *path, const char *const *columns, GError **error)
 {
     g_autofree char *text = pd_text_read(path, MOST_BYTES, error);
-    if (text == NULL) {
+    if (text == NULL || !check_lines(text, (PdPlace){path, 1}, error)) {
         return NULL;
     }
     int fewest_lacking = G_MAXINT;
@@ -169,7 +210,7 @@ PdTable *pd_table_read(const char *path, const char *const *columns, GError **er
     for (int number = 1; *line != '\0' && number <= MOST_TITLE_LINES; number++) {
         const char *next = line + strcspn(line, "\n");
         next += *next == '\n';
-        for (const char *separator = ",;\t|"; *separator != '\0'; separator++) {
+        for (const char *separator = separators; *separator != '\0'; separator++) {
             g_autoptr(PdTable) table = table_new(path, *separator);
             const char *first_missing = NULL;
             int lacking = read_header(table, line, columns, &first_missing);
@@ -221,17 +262,23 @@ const char *pd_table_text(const PdTable *table, int row, const char *column)
 }
 
 /* "1,234" is a thousand in some sheets and about one in others. The rest of the column decides. */
-static bool has_clear_decimal_comma(const PdTable *table, int first_row, const char *column)
+static bool has_clear_decimal_comma(const PdTable *table, const char *column)
 {
-    int rows = pd_table_rows(table);
-    for (int i = 0; i < rows; i++) {
-        const char *text = pd_table_text(table, (first_row + i) % rows, column);
+    void *name = (void *)g_intern_string(column);
+    for (int row = 0; !g_hash_table_contains(table->comma_columns, name); row++) {
+        if (row == pd_table_rows(table)) {
+            return false;
+        }
+        const char *text = pd_table_text(table, row, column);
         const char *comma = strchr(text, ',');
         if (comma != NULL && (strlen(comma) != 4 || comma - text > 3 || *text == '0')) {
-            return strchr(text, '.') == NULL && strchr(comma + 1, ',') == NULL;
+            if (strchr(text, '.') != NULL || strchr(comma + 1, ',') != NULL) {
+                return false;
+            }
+            g_hash_table_add(table->comma_columns, name);
         }
     }
-    return false;
+    return true;
 }
 
 bool pd_table_number(const PdTable *table, int row, const char *column, double min, double *value,
@@ -241,7 +288,7 @@ bool pd_table_number(const PdTable *table, int row, const char *column, double m
     PdPlace place = pd_table_place(table, row);
     g_autofree char *pointed = NULL;
     if (strchr(cell, ',') != NULL) {
-        if (!has_clear_decimal_comma(table, row, column)) {
+        if (!has_clear_decimal_comma(table, column)) {
             return pd_refuse_at(error, place,
                                 "%s: the comma in '%s' may mark thousands; use a "
                                 "point for decimals, and no other mark",
@@ -254,6 +301,10 @@ bool pd_table_number(const PdTable *table, int row, const char *column, double m
     *value = g_ascii_strtod(text, &end);
     if (end == text || *end != '\0' || !isfinite(*value)) {
         return pd_refuse_at(error, place, "%s: '%s' is not a number", column, cell);
+    }
+    if (fabs(*value) > largest_number) {
+        return pd_refuse_at(error, place, "%s: '%s' is past the limit of %g", column, cell,
+                            largest_number);
     }
     return *value >= min || pd_refuse_at(error, place, "%s: '%s' is too small; it must be %s",
                                          column, cell, min > 0 ? "above 0" : "0 or more");

@@ -9,7 +9,11 @@ enum {
     MOST_BYTES = 16 * PD_MIB,
     MOST_NODES = 400000,
     DEEPEST = 32,
-    MOST_KEYS = 2000
+    MOST_KEYS = 2000,
+    LONGEST_KEY = 1024,
+    MOST_MARKS = 100000,
+    MOST_DIRECTIVES = 100,
+    BYTES_A_NODE = 64 /* long text counts as several values */
 };
 
 typedef struct {
@@ -50,7 +54,9 @@ static bool next_event(Reader *reader, GError **error)
 /* Counts a tree that an alias or anchor copies against the limits. */
 static bool charge(Reader *reader, const PdNode *node, int depth, GError **error)
 {
-    reader->nodes += 1 + (node->text != NULL ? (int)strlen(node->text) / 128 : 0);
+    size_t bytes =
+        (node->text != NULL ? strlen(node->text) : 0) + (node->key != NULL ? strlen(node->key) : 0);
+    reader->nodes += 1 + (node->key != NULL) + (int)(bytes / BYTES_A_NODE);
     if (reader->nodes > MOST_NODES || depth > DEEPEST) {
         return pd_refuse_at(error, event_place(reader),
                             "the file is past the limits of %d values and %d levels of nesting, "
@@ -81,61 +87,91 @@ static PdNode *read_scalar(struct fy_token *token)
     static const char *const nulls[] = {"", "~", "null", "Null", "NULL", NULL};
     const char *text = token != NULL ? fy_token_get_text0(token) : "";
     bool is_plain = token == NULL || fy_token_scalar_style(token) == FYSS_PLAIN;
-    return is_plain && g_strv_contains(nulls, text) ? pd_node_new(PD_NODE_NULL)
-                                                    : pd_node_new_text("%s", text);
+    bool is_null = is_plain && g_strv_contains(nulls, text);
+    PdNode *node = pd_node_new(is_null ? PD_NODE_NULL : PD_NODE_SCALAR);
+    node->text = is_null ? NULL : g_strdup(text);
+    return node;
 }
 
 static PdNode *read_node(Reader *reader, int depth, GError **error);
 
-static bool merge_into(PdNode *map, const PdNode *other, GError **error)
+/* A map being read, with its values by lower-case key: searching it for each key is too slow. */
+typedef struct {
+    PdNode *node;
+    GHashTable *by_key;
+} OpenMap;
+
+/* Takes ownership of `value`. False if the key has a value already, which it keeps. */
+static bool add_pair(OpenMap *map, const char *key, PdNode *value)
 {
-    if (!pd_node_expect(other, PD_NODE_MAP, "what '<<' merges", error)) {
+    g_autofree char *lower = g_ascii_strdown(key, -1);
+    PdNode *twin = g_hash_table_lookup(map->by_key, lower);
+    if (twin == NULL) {
+        pd_node_append(map->node, value)->key = g_strdup(key);
+        g_hash_table_insert(map->by_key, g_steal_pointer(&lower), value);
+    } else if (twin->kind == PD_NODE_NULL) {
+        pd_node_replace(twin, value);
+    } else {
+        pd_node_free(value);
         return false;
-    }
-    for (int i = 0; i < pd_node_count(other); i++) {
-        const PdNode *item = pd_node_at(other, i);
-        if (pd_node_get(map, item->key) == NULL) {
-            pd_node_set(map, item->key, pd_node_copy(item));
-        }
     }
     return true;
 }
 
-static bool read_pair(Reader *reader, PdNode *map, int depth, GError **error)
+static bool apply_merge(OpenMap *map, GError **error)
+{
+    PdNode *other = g_hash_table_lookup(map->by_key, "<<");
+    if (other != NULL && other->kind != PD_NODE_NULL &&
+        !pd_node_expect(other, PD_NODE_MAP, "what '<<' merges", error)) {
+        return false;
+    }
+    for (int i = 0; i < pd_node_count(other); i++) {
+        const PdNode *item = pd_node_at(other, i);
+        add_pair(map, item->key, pd_node_copy(item));
+    }
+    pd_node_remove(map->node, "<<");
+    return true;
+}
+
+static bool read_pair(Reader *reader, OpenMap *map, int depth, GError **error)
 {
     g_autoptr(PdNode) key = read_node(reader, depth, error);
     if (key == NULL || !pd_node_expect(key, PD_NODE_SCALAR, "a key", error)) {
         return false;
     }
-    const PdNode *twin = pd_node_get(map, key->text);
-    if (twin != NULL) {
-        return pd_refuse_at(error, key->place, "'%s' is given twice; keep one", key->text);
-    }
-    if (pd_node_count(map) == MOST_KEYS) {
-        return pd_refuse_at(error, key->place, "a map has at most %d keys", MOST_KEYS);
+    if (pd_node_count(map->node) == MOST_KEYS || strlen(key->text) > LONGEST_KEY) {
+        return pd_refuse_at(error, key->place, "a map has at most %d keys, of up to %d bytes each",
+                            MOST_KEYS, LONGEST_KEY);
     }
     PdNode *value = next_event(reader, error) ? read_node(reader, depth, error) : NULL;
-    if (value != NULL) {
-        value->place = key->place;
-        pd_node_set(map, key->text, value);
+    if (value == NULL) {
+        return false;
     }
-    return value != NULL;
+    value->place = key->place;
+    return add_pair(map, key->text, value) ||
+           pd_refuse_at(error, key->place, "'%s' is given twice; keep one", key->text);
 }
 
-static bool read_items(Reader *reader, PdNode *node, int depth, GError **error)
+static bool read_map(Reader *reader, PdNode *node, int depth, GError **error)
+{
+    g_autoptr(GHashTable) by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    OpenMap map = {node, by_key};
+    while (next_event(reader, error)) {
+        if (reader->event->type == FYET_MAPPING_END) {
+            return apply_merge(&map, error);
+        }
+        if (!read_pair(reader, &map, depth + 1, error)) {
+            return false;
+        }
+    }
+    return false;
+}
+
+static bool read_list(Reader *reader, PdNode *node, int depth, GError **error)
 {
     while (next_event(reader, error)) {
-        if (reader->event->type == FYET_MAPPING_END || reader->event->type == FYET_SEQUENCE_END) {
-            const PdNode *merged = pd_node_get(node, "<<");
-            g_autoptr(PdNode) base = merged != NULL ? pd_node_copy(merged) : NULL;
-            pd_node_remove(node, "<<");
-            return base == NULL || merge_into(node, base, error);
-        }
-        if (node->kind == PD_NODE_MAP) {
-            if (!read_pair(reader, node, depth + 1, error)) {
-                return false;
-            }
-            continue;
+        if (reader->event->type == FYET_SEQUENCE_END) {
+            return true;
         }
         PdNode *item = read_node(reader, depth + 1, error);
         if (item == NULL) {
@@ -163,7 +199,7 @@ static PdNode *read_node(Reader *reader, int depth, GError **error)
     node->place = event_place(reader);
     node->folder = reader->folder;
     if (!charge(reader, node, depth, error) ||
-        (!is_scalar && !read_items(reader, node, depth, error))) {
+        (!is_scalar && !(is_map ? read_map : read_list)(reader, node, depth, error))) {
         return NULL;
     }
     if (anchor != NULL) {
@@ -201,23 +237,42 @@ static PdNode *read_stream(Reader *reader, GError **error)
     return NULL;
 }
 
-/* libfyaml looks ahead over all open brackets before it reports the first, so their depth must be
- * refused before it starts. Brackets inside strings are too few to matter. */
-static bool check_brackets(const char *text, PdPlace place, GError **error)
+/* libfyaml holds every token of a line, or of a pair of brackets, before it reports the first, and
+ * compares each directive with all the others. So these limits must be checked before it starts.
+ * Marks inside strings are too few to matter. */
+static bool check_lookahead(const char *text, PdPlace place, GError **error)
 {
     int depth = 0;
-    for (; *text != '\0' && depth <= 8 * DEEPEST; text++) {
-        depth += (*text == '[' || *text == '{') - (depth > 0 && (*text == ']' || *text == '}'));
-        place.line += place.line > 0 && *text == '\n';
+    int marks = 0;
+    int directives = *text == '%';
+    for (; *text != '\0'; text++) {
+        if (*text == '\n') {
+            place.line += place.line > 0;
+            marks = depth > 0 ? marks : 0;
+            directives += text[1] == '%';
+        } else if (!g_ascii_isalnum(*text) && strchr("[]{},:&*!?\"'", *text) != NULL) {
+            depth += (*text == '[' || *text == '{') - (depth > 0 && (*text == ']' || *text == '}'));
+            marks++;
+        }
+        if (depth > 8 * DEEPEST) {
+            return pd_refuse_at(error, place, "nesting is past the limit of %d levels", DEEPEST);
+        }
+        if (marks > MOST_MARKS) {
+            return pd_refuse_at(error, place,
+                                "one line or pair of brackets is past the limit of %d punctuation "
+                                "marks; write long lists with an item a line, after '- '",
+                                MOST_MARKS);
+        }
     }
-    return depth <= 8 * DEEPEST ||
-           pd_refuse_at(error, place, "nesting is past the limit of %d levels", DEEPEST);
+    return directives <= MOST_DIRECTIVES ||
+           pd_refuse_at(error, (PdPlace){place.file, 0},
+                        "it is past the limit of %d lines that start with %%", MOST_DIRECTIVES);
 }
 
 static PdNode *parse(const char *text, const char *file, const char *folder, bool has_lines,
                      GError **error)
 {
-    if (!check_brackets(text, (PdPlace){file, has_lines}, error)) {
+    if (!check_lookahead(text, (PdPlace){file, has_lines}, error)) {
         return NULL;
     }
     struct fy_diag_cfg quiet;

@@ -27,8 +27,9 @@ static json_t *quantity(const PdOption *option)
 {
     PdDimension dimension = pd_option_dimension(option->type);
     g_autofree char *pattern = pd_quantity_pattern(dimension);
-    json_t *value = json_pack("{s[ss] ss}", "type", option->type == PD_OPTION_COUNT ? "integer" : "number",
-                              "string", "pattern", pattern);
+    json_t *value =
+        json_pack("{s[ss] ss}", "type", option->type == PD_OPTION_COUNT ? "integer" : "number",
+                  "string", "pattern", pattern);
     if (dimension != PD_PLAIN && dimension != PD_FRACTION) {
         json_object_set_new(value, "not",
                             json_pack("{ss si sf}", "type", "number", "exclusiveMinimum", 0,
@@ -172,8 +173,9 @@ static json_t *forms_of(Schema *schema, const PdBlock *block)
     for (const PdBlock *form = NULL; (form = pd_block_next_form(block, form)) != NULL;) {
         json_t *map = map_of(schema, form);
         const PdOption *kind = block->keys;
-        json_array_append_new(
-            forms, *form->when != '\0' ? chosen_by(map, kind->name, form->when, kind->preset) : map);
+        json_array_append_new(forms, *form->when != '\0'
+                                         ? chosen_by(map, kind->name, form->when, kind->preset)
+                                         : map);
     }
     if (json_array_size(forms) == 0) {
         json_array_append_new(forms, map_of(schema, block));
