@@ -1,6 +1,7 @@
 test_support = declare_dependency(
   link_with: static_library(
     'test-support',
+    'support/files.c',
     'support/program.c',
     c_args: [
       '-DBUILD_ROOT="@0@"'.format(meson.project_build_root()),
@@ -24,3 +25,5 @@ subdir('figures')
 subdir('contention')
 subdir('install')
 subdir('robustness')
+subdir('fuzz')
+subdir('compatibility')

@@ -1,1 +1,5 @@
 executable('canary', 'canary.c', c_args: '-D_GNU_SOURCE', dependencies: dependency('threads'))
+
+foreach name : ['limits', 'locale', 'mishaps', 'schema']
+  test(name, executable('test-' + name, name + '.c', dependencies: test_support), kwargs: gtest)
+endforeach

@@ -1,0 +1,54 @@
+/* A platform as policies see it: vertices joined by one-way links. */
+#ifndef PADDOCK_GRAPH_H
+#define PADDOCK_GRAPH_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+typedef enum PdVertexKind {
+    PD_VERTEX_GPU,
+    PD_VERTEX_HOST, /* a node's processors and memory */
+    PD_VERTEX_NIC,
+    PD_VERTEX_BRIDGE,      /* a PCIe switch */
+    PD_VERTEX_NODE_SWITCH, /* an NVSwitch */
+    PD_VERTEX_SWITCH,      /* a switch of the fabric */
+} PdVertexKind;
+
+typedef enum PdRouting {
+    PD_ROUTING_DMODK, /* equal paths are dealt out by destination port */
+    PD_ROUTING_ECMP,  /* equal paths are picked by a hash of the flow */
+} PdRouting;
+
+/* Vertices 0 to gpus - 1 are the GPUs. A two-way cable is two links. To try a changed graph,
+ * copy the struct and replace an array. */
+typedef struct PdGraph {
+    size_t size; /* sizeof(PdGraph) as its maker knew it */
+    int gpus, nodes, vertices, links;
+    PdRouting routing;
+
+    const char *const *name;
+    const PdVertexKind *kind;
+    const int *node;      /* -1 for the fabric */
+    const int *port;      /* the vertex's place along the fabric's edge; spreads routes */
+    const bool *forwards; /* whether routes pass through it unasked */
+    const bool *reduces;  /* whether a switch can add up what passes through it */
+
+    const int *from, *to;
+    const double *bandwidth; /* bytes a second; 0 for a link that is down */
+    const double *latency_s;
+} PdGraph;
+
+/* Whether a send's `via` may lead through the vertex. GPUs can always be told to pass data on. */
+static inline bool pd_can_relay(const PdGraph *graph, int vertex)
+{
+    return graph->forwards[vertex] || vertex < graph->gpus;
+}
+
+/* The GPUs that take part in a collective. */
+typedef struct PdGroup {
+    const PdGraph *graph;
+    int ranks;
+    const int *gpu; /* each rank's vertex */
+} PdGroup;
+
+#endif

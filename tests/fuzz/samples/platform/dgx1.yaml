@@ -1,0 +1,1 @@
+../../../../platforms/dgx1.yaml

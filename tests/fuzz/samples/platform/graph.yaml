@@ -1,0 +1,1 @@
+../../../compatibility/v1/graph.yaml

@@ -1,0 +1,1 @@
+../../../../scenarios/straggler.yaml

@@ -1,0 +1,343 @@
+#include "targets.h"
+
+#include "formats/compute/ratings.h"
+#include "formats/examples_csv.h"
+#include "formats/hardware/network_log.h"
+#include "formats/hosts/perf_stat.h"
+#include "formats/idx.h"
+#include "formats/importers/fabrics.h"
+#include "formats/importers/node_draft.h"
+#include "formats/importers/pytorch.h"
+#include "formats/importers/step_log.h"
+#include "formats/overrides.h"
+#include "formats/plans/plan_file.h"
+#include "formats/platform_file.h"
+#include "formats/pollux.h"
+#include "formats/scenario_file.h"
+#include "formats/stragglers.h"
+#include "formats/studies/baseline_file.h"
+#include "formats/studies/journal.h"
+#include "formats/studies/sweep_folder.h"
+#include "formats/text.h"
+#include "formats/trace_reader.h"
+#include "formats/yaml.h"
+#include "plan/check.h"
+#include "study/plot/findings.h"
+#include "support/files.h"
+#include "support/program.h"
+
+#include <string.h>
+
+/* Whatever we write must read back. Takes ownership of `document`, which may be NULL. */
+static PdNode *rewritten(PdNode *document)
+{
+    g_autoptr(PdNode) owned = document;
+    if (owned == NULL) {
+        return NULL;
+    }
+    g_autofree char *text = pd_yaml_text(owned);
+    g_autoptr(GError) error = NULL;
+    PdNode *again = pd_yaml_parse(text, "rewritten", &error);
+    if (again == NULL && strstr(error->message, "limit") == NULL) {
+        g_error("%s, in:\n%s", error->message, text);
+    }
+    return again != NULL ? again : g_steal_pointer(&owned);
+}
+
+static bool is_document(PdNode *document)
+{
+    g_autoptr(PdNode) again = rewritten(document);
+    return again != NULL;
+}
+
+static bool is_platform(PdNode *document, GError **error)
+{
+    g_autoptr(PdNode) again = rewritten(document);
+    g_autoptr(PdPlatform) platform = again != NULL ? pd_platform_read(again, error) : NULL;
+    return platform != NULL;
+}
+
+/* An input may name files and modules, but only those of the working folder. */
+static bool stays_inside(const PdNode *node, GError **error)
+{
+    if (node->text != NULL && (*node->text == '/' || strstr(node->text, "..") != NULL)) {
+        return pd_refuse(error, "it names a path outside the folder");
+    }
+    for (int i = 0; i < pd_node_count(node); i++) {
+        if (!stays_inside(pd_node_at(node, i), error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static PdNode *read_inside(const char *path, GError **error)
+{
+    g_autoptr(PdNode) document = pd_yaml_read(path, error);
+    return document != NULL && stays_inside(document, error) ? g_steal_pointer(&document) : NULL;
+}
+
+static bool is_inside(const char *path, GError **error)
+{
+    g_autoptr(PdNode) document = read_inside(path, error);
+    return document != NULL;
+}
+
+static bool is_scenario(PdNode *document, GError **error)
+{
+    g_autoptr(PdNode) owned = document;
+    g_autoptr(PdScenario) scenario = owned != NULL ? pd_scenario_read(owned, error) : NULL;
+    return scenario != NULL;
+}
+
+static bool read_yaml(const char *path, GError **error)
+{
+    return is_document(pd_yaml_read(path, error));
+}
+
+static bool read_scenario(const char *path, GError **error)
+{
+    return is_inside(path, error) && is_scenario(pd_scenario_load(path, NULL, error), error);
+}
+
+static bool read_platform(const char *path, GError **error)
+{
+    return is_platform(read_inside(path, error), error);
+}
+
+static bool read_workload(const char *path, GError **error)
+{
+    g_autofree char *named = g_strconcat("workload=", path, NULL);
+    const char *overrides[] = {named, "platform.profiles={fast: a100, slow: t4}", NULL};
+    return is_inside(path, error) &&
+           is_scenario(pd_scenario_load("scenario.yaml", overrides, error), error);
+}
+
+static bool read_override(const char *path, GError **error)
+{
+    g_autofree char *text = pd_text_read(path, PD_MIB, error);
+    g_autofree char *key = NULL;
+    g_autoptr(PdNode) value = text != NULL ? pd_override_parse(text, &key, error) : NULL;
+    return value != NULL && stays_inside(value, error) &&
+           is_scenario(pd_scenario_load("scenario.yaml", (const char *[]){text, NULL}, error),
+                       error);
+}
+
+static bool read_study(const char *path, GError **error)
+{
+    PdNode *document = read_inside(path, error);
+    g_autoptr(PdStudy) study = document != NULL ? pd_study_read(document, error) : NULL;
+    return study != NULL;
+}
+
+static bool read_baseline(const char *path, GError **error)
+{
+    g_autoptr(PdBaseline) baseline = is_inside(path, error) ? pd_baseline_read(path, error) : NULL;
+    return baseline != NULL;
+}
+
+static bool read_stragglers(const char *path, GError **error)
+{
+    g_autoptr(PdNode) document = rewritten(pd_stragglers_import(path, 0, 0, error));
+    PdStragglerTrace trace = {0};
+    g_assert_true(document == NULL || pd_stragglers_read(document, &trace, NULL));
+    g_free(trace.slowdown);
+    return document != NULL;
+}
+
+static bool read_pollux(const char *path, GError **error)
+{
+    (void)path;
+    PdPolluxFacts facts = {.model = "toy", .parameters = 1000, .target = NAN};
+    return is_document(pd_pollux_import("pollux", "pollux/times.csv", facts, error));
+}
+
+static bool read_examples(const char *path, GError **error)
+{
+    g_autoptr(PdDataset) dataset = g_new0(PdDataset, 1);
+    PdRealSpec spec = {.train_path = path, .label = "label", .hold_out = 2};
+    return pd_examples_csv_read(&spec, dataset, error);
+}
+
+static bool read_idx(const char *path, GError **error)
+{
+    (void)path;
+    g_autoptr(PdDataset) dataset = g_new0(PdDataset, 1);
+    return pd_idx_read("idx", dataset, error);
+}
+
+static bool read_ratings(const char *path, GError **error)
+{
+    g_autoptr(PdRatings) ratings = pd_ratings_read(path, NULL, 3, error);
+    return ratings != NULL;
+}
+
+static bool read_plan(const char *path, GError **error)
+{
+    PdPlanNotes notes = {0};
+    g_autoptr(PdPlan) plan = pd_plan_file_read(path, NULL, &notes, error);
+    return plan != NULL && pd_plan_check(plan, error);
+}
+
+static bool read_network_log(const char *path, GError **error)
+{
+    g_autoptr(GArray) runs = pd_network_runs_new();
+    g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
+    return pd_network_log_read(path, runs, notes, error);
+}
+
+static bool read_perf(const char *path, GError **error)
+{
+    double duration_s = 0;
+    g_autoptr(GArray) counters = pd_perf_stat_read(path, &duration_s, error);
+    return counters != NULL;
+}
+
+static PdImport new_import(void)
+{
+    return (PdImport){.kinds = pd_link_kinds_load(NULL)};
+}
+
+static bool is_node(PdImport *import, PdDraft *draft, GError **error)
+{
+    g_autoptr(PdDraft) node = draft;
+    return node != NULL && is_platform(pd_node_draft_platform(import, node, "input"), error);
+}
+
+static bool read_nvidia_smi(const char *path, GError **error)
+{
+    g_auto(PdImport) import = new_import();
+    return is_node(&import, pd_nvidia_smi_read(&import, path, error), error);
+}
+
+static bool read_nccl_xml(const char *path, GError **error)
+{
+    g_auto(PdImport) import = new_import();
+    return is_node(&import, pd_nccl_xml_read(&import, path, error), error);
+}
+
+static bool read_ibnetdiscover(const char *path, GError **error)
+{
+    g_auto(PdImport) import = new_import();
+    return is_platform(pd_ibnetdiscover_import(&import, path, NULL, error), error);
+}
+
+static bool read_slurm(const char *path, GError **error)
+{
+    g_auto(PdImport) import = new_import();
+    return is_platform(pd_slurm_import(&import, path, NULL, error), error);
+}
+
+static bool read_simai(const char *path, GError **error)
+{
+    g_auto(PdImport) import = new_import();
+    return is_platform(pd_simai_import(&import, path, error), error);
+}
+
+static bool read_astra_sim(const char *path, GError **error)
+{
+    g_auto(PdImport) import = new_import();
+    return is_platform(pd_astra_sim_import(&import, path, error), error);
+}
+
+static bool read_pytorch(const char *path, GError **error)
+{
+    g_auto(PdImport) import = {0};
+    return is_document(
+        pd_pytorch_import(&import, (const char *[]){path, NULL}, (PdTorchFacts){0}, error));
+}
+
+static bool read_step_log(const char *path, GError **error)
+{
+    g_auto(PdImport) import = {0};
+    g_mkdir_with_parents("imported", 0777);
+    json_auto_t *summary = pd_step_log_import(&import, path, 0, "imported", error);
+    return summary != NULL;
+}
+
+static void skip_step(void *data, const PdStepRecord *record)
+{
+    (void)data, (void)record;
+}
+
+static void skip_worker(void *data, const PdWorkerRecord *record)
+{
+    (void)data, (void)record;
+}
+
+static bool read_run(const char *path, GError **error)
+{
+    (void)path;
+    const char *none[] = {NULL};
+    g_autoptr(PdFindings) findings =
+        pd_findings_load((const char *[]){"run", NULL}, none, none, error);
+    return findings != NULL &&
+           pd_traces_replay("run", &(PdSink){.step = skip_step, .worker = skip_worker}, error);
+}
+
+static bool read_sweep(const char *path, GError **error)
+{
+    (void)path;
+    g_autoptr(PdSweep) sweep = pd_sweep_read("sweep", error);
+    return sweep != NULL;
+}
+
+static bool read_journal(const char *path, GError **error)
+{
+    g_autofree char *folder = g_path_get_dirname(path);
+    PdJournal *journal = pd_journal_new(folder);
+    bool is_read = pd_journal_read(journal, error);
+    pd_journal_free(journal);
+    return is_read;
+}
+
+const Target targets[] = {
+    {"yaml", "input.yaml", read_yaml},
+    {"scenario", "input.yaml", read_scenario},
+    {"platform", "input.yaml", read_platform},
+    {"workload", "input.yaml", read_workload},
+    {"override", "input", read_override},
+    {"study", "input.yaml", read_study},
+    {"baseline", "input.yaml", read_baseline},
+    {"stragglers", "input.csv", read_stragglers},
+    {"pollux-run", "pollux/validation-64.csv", read_pollux},
+    {"pollux-times", "pollux/times.csv", read_pollux},
+    {"examples", "input.csv", read_examples},
+    {"idx", "idx/train-images", read_idx},
+    {"ratings", "input", read_ratings},
+    {"plan", "input.json", read_plan},
+    {"msccl", "input.xml", read_plan},
+    {"network-log", "input", read_network_log},
+    {"perf", "input", read_perf},
+    {"nvidia-smi", "input", read_nvidia_smi},
+    {"nccl-xml", "input", read_nccl_xml},
+    {"ibnetdiscover", "input", read_ibnetdiscover},
+    {"slurm", "input", read_slurm},
+    {"simai", "input", read_simai},
+    {"astra-sim", "input", read_astra_sim},
+    {"pytorch", "input", read_pytorch},
+    {"step-log", "input.csv", read_step_log},
+    {"summary", "run/summary.json", read_run},
+    {"run-trace", "run/workers.csv", read_run},
+    {"sweep", "sweep/sweep.json", read_sweep},
+    {"results", "sweep/results.csv", read_sweep},
+    {"journal", "journal/input.jsonl", read_journal},
+    {0},
+};
+
+void targets_prepare(void)
+{
+    copy_tree(source_path("tests/compatibility/v1"), ".");
+    copy_tree(source_path("tests/fuzz/beside"), ".");
+}
+
+bool target_read(const Target *target, const void *bytes, size_t size, GError **error)
+{
+    g_autofree char *folder = g_path_get_dirname(target->file);
+    g_mkdir_with_parents(folder, 0777);
+    g_assert_true(g_file_set_contents_full(target->file, size > 0 ? bytes : "", (gssize)size,
+                                           G_FILE_SET_CONTENTS_NONE, 0666, NULL));
+    bool is_accepted = target->read(target->file, error);
+    g_assert_true(is_accepted == (*error == NULL));
+    return is_accepted;
+}
