@@ -38,6 +38,11 @@ PdCsvWriter *pd_csv_open_whole(const char *path, GError **error)
     return writer;
 }
 
+bool pd_csv_has_failed(const PdCsvWriter *writer)
+{
+    return ferror_unlocked(writer->file) != 0;
+}
+
 bool pd_csv_close(PdCsvWriter *writer, GError **error)
 {
     if (writer == NULL) {

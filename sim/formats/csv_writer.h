@@ -11,6 +11,8 @@ PdCsvWriter *pd_csv_open(const char *path, const char *header, GError **error);
 /* For a file that appears when it is closed, and only if it is whole. It has no header yet. */
 PdCsvWriter *pd_csv_open_whole(const char *path, GError **error);
 
+bool pd_csv_has_failed(const PdCsvWriter *writer);
+
 /* Frees the writer, and reports any write that failed. NULL is fine. */
 bool pd_csv_close(PdCsvWriter *writer, GError **error);
 

@@ -29,6 +29,7 @@ static const struct {
 struct PdTraces {
     PdCsvWriter *writer[FILES];
     int every;
+    PdPulse *pulse; /* may be NULL */
 };
 
 static void put_index(PdCsvWriter *writer, int index)
@@ -39,6 +40,9 @@ static void put_index(PdCsvWriter *writer, int index)
 static PdCsvWriter *start_row(const PdTraces *traces, int file, int job, int64_t step)
 {
     PdCsvWriter *writer = traces->writer[file];
+    if (traces->pulse != NULL && pd_csv_has_failed(writer)) {
+        traces->pulse->stop = true;
+    }
     put_index(writer, job);
     job >= 0 ? pd_csv_integer(writer, step) : pd_csv_text(writer, "");
     return writer;
@@ -127,6 +131,11 @@ PdTraces *pd_traces_open(const char *folder, const PdScenario *scenario, PdSink 
                      .collective = traces->writer[COLLECTIVES] != NULL ? write_collective : NULL,
                      .data = traces};
     return traces;
+}
+
+void pd_traces_guard(PdTraces *traces, PdPulse *pulse)
+{
+    traces->pulse = pulse;
 }
 
 bool pd_traces_close(PdTraces *traces, GError **error)

@@ -27,9 +27,16 @@ json_t *pd_simulation_work(void *simulation, PdPulse *pulse, GError **error)
         (traces = pd_traces_open(run->folder, run->scenario, &sink, error)) == NULL) {
         return NULL;
     }
-    g_autoptr(PdResults) results = pd_train(run->scenario, &sink, pulse, error);
-    bool is_whole = traces == NULL || pd_traces_close(traces, results != NULL ? error : NULL);
-    if (results == NULL || !is_whole) {
+    if (traces != NULL) {
+        pd_traces_guard(traces, pulse);
+    }
+    g_autoptr(GError) fault = NULL;
+    g_autoptr(PdResults) results = pd_train(run->scenario, &sink, pulse, &fault);
+    if (traces != NULL && !pd_traces_close(traces, error)) {
+        return NULL;
+    }
+    if (results == NULL) {
+        g_propagate_error(error, g_steal_pointer(&fault));
         return NULL;
     }
     json_auto_t *summary = pd_summary_new(run->scenario, results);
