@@ -6,6 +6,7 @@ commands = {
   'platform': files('platform.c'),
   'policies': files('policies.c'),
   'conform': files('conform.c'),
+  'schema': files('schema.c'),
   'allreduce': files('allreduce.c'),
   'import_pollux': files('import_pollux.c'),
   'import_stragglers': files('import_stragglers.c'),

@@ -222,6 +222,20 @@ static bool add_gpu_times(const PdTable *table, const char *model, const char *g
     return true;
 }
 
+/* A name's letters and digits. */
+static char *bare_name(const char *name)
+{
+    g_auto(GStrv) words = g_str_tokenize_and_fold(name, "C", NULL);
+    return g_strjoinv("", words);
+}
+
+static bool look_alike(const char *one, const char *other)
+{
+    g_autofree char *bare_one = bare_name(one);
+    g_autofree char *bare_other = bare_name(other);
+    return strcmp(bare_one, bare_other) == 0;
+}
+
 static bool add_times(const char *path, const char *model, PdNode *compute, GError **error)
 {
     static const char *const columns[] = {"model", "gpu", "batch", "compute_ms", NULL};
@@ -243,6 +257,12 @@ static bool add_times(const char *path, const char *model, PdNode *compute, GErr
                                 "this row needs a model and a gpu");
         }
         if (g_ascii_strcasecmp(name, model) != 0) {
+            if (look_alike(name, model)) {
+                return pd_refuse_at(
+                    error, pd_table_place(table, row),
+                    "'%s' looks like the model '%s'; spell them alike, or further apart", name,
+                    model);
+            }
             if (!g_strv_contains((const char *const *)others->pdata, name)) {
                 g_ptr_array_add(others, (void *)name);
             }
@@ -261,6 +281,10 @@ PdNode *pd_pollux_import(const char *folder, const char *times, PdPolluxFacts fa
     g_autofree char *absolute = g_canonicalize_filename(folder, NULL);
     g_autofree char *folder_name = g_filename_display_basename(absolute);
     facts.model = facts.model != NULL ? facts.model : folder_name;
+    if (!g_utf8_validate(facts.model, -1, NULL)) {
+        pd_refuse(error, "--model: this is not UTF-8 text");
+        return NULL;
+    }
     g_autoptr(GArray) runs = read_runs(folder, error);
     if (runs == NULL || !complete_facts(&facts, error)) {
         return NULL;

@@ -64,15 +64,39 @@ void pd_table_free(PdTable *table)
     g_free(table);
 }
 
+/* Turns no-break spaces into plain ones, and strips the padding. */
+static char *tidy(char *cell)
+{
+    char *out = cell;
+    for (const char *in = cell; *in != '\0'; in++, out++) {
+        *out = *in;
+        if (in[0] == '\xC2' && in[1] == '\xA0') {
+            *out = ' ';
+            in++;
+        }
+    }
+    *out = '\0';
+    return g_strstrip(cell);
+}
+
 static void on_cell(void *text, size_t length, void *data)
 {
     PdTable *table = data;
     char *cell =
-        length > 0 ? g_strstrip(g_string_chunk_insert_len(table->texts, text, (gssize)length)) : "";
+        length > 0 ? tidy(g_string_chunk_insert_len(table->texts, text, (gssize)length)) : "";
     g_ptr_array_add(table->cells, cell);
     if (*cell != '\0') {
         table->open.cells = table->cells->len - table->open.first_cell;
     }
+}
+
+/* With further cells, a quoted # is data, and so is a spreadsheet's error such as #DIV/0!. */
+static bool is_remark(const PdTable *table, const Row *row)
+{
+    const char *first = table->cells->pdata[row->first_cell];
+    return *first == '#' &&
+           (row->cells == 1 ||
+            (table->opening != '"' && !(g_ascii_isupper(first[1]) && !strchr(first, ' '))));
 }
 
 static void on_row(int terminator, void *data)
@@ -81,10 +105,7 @@ static void on_row(int terminator, void *data)
     PdTable *table = data;
     const Row *row = &table->open;
     g_ptr_array_set_size(table->cells, (int)(row->first_cell + row->cells));
-    /* A quoted # starts data, unless it is a remark that a spreadsheet has quoted. */
-    bool is_remark = row->cells > 0 && *(char *)table->cells->pdata[row->first_cell] == '#' &&
-                     (table->opening != '"' || row->cells == 1);
-    if (row->cells > 0 && !is_remark) {
+    if (row->cells > 0 && !is_remark(table, row)) {
         g_array_append_vals(table->rows, row, 1);
     }
     table->opening = '\0';

@@ -20,7 +20,7 @@ typedef struct {
     struct fy_parser *parser;
     struct fy_diag *diagnostics;
     const char *file, *folder;
-    bool has_lines;
+    bool has_lines, has_odd_space;
     GHashTable *anchors; /* to nodes of their own */
     int nodes;           /* with aliases expanded */
     struct fy_event *event;
@@ -46,8 +46,9 @@ static bool next_event(Reader *reader, GError **error)
     }
     void *position = NULL;
     const struct fy_diag_error *fault = fy_diag_errors_iterate(reader->diagnostics, &position);
-    pd_refuse_at(error, place_at(reader, fault != NULL ? fault->line : 0), "this is not YAML: %s",
-                 fault != NULL ? fault->msg : "it cannot be parsed");
+    pd_refuse_at(error, place_at(reader, fault != NULL ? fault->line : 0), "this is not YAML: %s%s",
+                 fault != NULL ? fault->msg : "it cannot be parsed",
+                 reader->has_odd_space ? "; replace its no-break spaces with plain ones" : "");
     return false;
 }
 
@@ -285,6 +286,7 @@ static PdNode *parse(const char *text, const char *file, const char *folder, boo
                      .file = g_intern_string(file),
                      .folder = g_intern_string(absolute),
                      .has_lines = has_lines,
+                     .has_odd_space = strstr(text, "\u00a0") != NULL,
                      .anchors = anchors};
     fy_diag_set_collect_errors(reader.diagnostics, true);
     reader.parser = fy_parser_create(&(struct fy_parse_cfg){.flags = FYPCF_QUIET | FYPCF_JSON_NONE |

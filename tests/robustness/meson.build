@@ -1,5 +1,5 @@
 executable('canary', 'canary.c', c_args: '-D_GNU_SOURCE', dependencies: dependency('threads'))
 
-foreach name : ['limits', 'locale', 'mishaps', 'schema']
+foreach name : ['limits', 'locale', 'mishaps', 'schema', 'tables']
   test(name, executable('test-' + name, name + '.c', dependencies: test_support), kwargs: gtest)
 endforeach

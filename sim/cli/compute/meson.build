@@ -2,5 +2,4 @@ commands += {
   'sgd': files('sgd.c', 'sgd_report.c'),
   'calibrate_cpu': files('calibrate.c'),
   'calibrate_gpu': [], # in the same file
-  'schema': files('../schema.c'),
 }

@@ -1,0 +1,54 @@
+/* Tables as spreadsheets save them lose no row in silence. */
+#include "formats/table.h"
+#include "support/program.h"
+
+static PdTable *table_of(const char *rows)
+{
+    write_file("table.csv", "a;b\n%s", rows);
+    g_autoptr(GError) error = NULL;
+    PdTable *table = pd_table_read("table.csv", (const char *[]){"a", "b", NULL}, &error);
+    g_assert_no_error(error);
+    return table;
+}
+
+static void only_remarks_are_passed_over(void)
+{
+    g_autoptr(PdTable) table = table_of("# a remark; with a separator\n\"# a quoted remark\";\n\n"
+                                        "\"#1\";2\n#3;4\n#DIV/0!;5\n");
+    g_assert_cmpint(pd_table_rows(table), ==, 2);
+    g_assert_cmpstr(pd_table_text(table, 0, "a"), ==, "#1");
+    g_assert_cmpstr(pd_table_text(table, 1, "a"), ==, "#DIV/0!");
+}
+
+static void a_no_break_space_is_a_space(void)
+{
+    g_autoptr(PdTable) table = table_of("big\u00a0cat\u00a0;1\n");
+    g_assert_cmpstr(pd_table_text(table, 0, "a"), ==, "big cat");
+}
+
+static void each_column_settles_its_own_commas(void)
+{
+    g_autoptr(PdTable) table = table_of("1,250;1,250\n0,5;2,500\n");
+    double value = 0;
+    g_assert_true(pd_table_number(table, 0, "a", 0, &value, NULL));
+    assert_near(value, 1.25, 0);
+    g_assert_false(pd_table_number(table, 0, "b", 0, &value, NULL));
+}
+
+static void a_misspelt_model_is_not_taken_for_another(void)
+{
+    write_file("toy/validation-8.csv", "progress,metric,grad_sqr,grad_var\n1,1,1,1\n");
+    write_file("times.csv", "model,gpu,batch,compute_ms\ntoy,x,1,1\ntoy.,x,2,2\n");
+    paddock_fails(2, "*times.csv:3: 'toy.' looks like*",
+                  "import pollux toy times.csv --parameters 9");
+}
+
+int main(int argc, char **argv)
+{
+    test_init(&argc, &argv);
+    ADD_TEST(only_remarks_are_passed_over);
+    ADD_TEST(a_no_break_space_is_a_space);
+    ADD_TEST(each_column_settles_its_own_commas);
+    ADD_TEST(a_misspelt_model_is_not_taken_for_another);
+    return g_test_run();
+}
