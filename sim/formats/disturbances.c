@@ -222,7 +222,7 @@ static const char *conflict(const Keys *keys, const PdNode *map)
             return "a trace gives the slowdowns; leave out 'factor', 'every' and 'for'";
         }
         return disturbance->period_s == 0 &&
-                       (disturbance->kind == PD_SLOW_LINK || disturbance->at_s)
+                       (disturbance->kind == PD_SLOW_LINK || disturbance->at_s > 0)
                    ? "a trace on links, or with 'at', needs 'period', the time that a row lasts"
                    : NULL;
     }

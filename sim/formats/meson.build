@@ -8,6 +8,7 @@ sim_sources += files(
   'json.c',
   'learner_block.c',
   'link_kinds.c',
+  'listing.c',
   'module.c',
   'node.c',
   'options.c',

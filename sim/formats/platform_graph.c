@@ -220,6 +220,12 @@ typedef struct {
     PdPlace place;
 } Links;
 
+static bool has_room(const Links *links, double more, GError **error)
+{
+    return pd_topology_graph(links->topology)->links + more * links->keys.count <= PD_MAX_LINKS ||
+           pd_refuse_at(error, links->place, "a platform has at most %d links", PD_MAX_LINKS);
+}
+
 static bool join(const Links *links, int from, int to, GError **error)
 {
     const PdGraph *graph = pd_topology_graph(links->topology);
@@ -227,8 +233,8 @@ static bool join(const Links *links, int from, int to, GError **error)
         return pd_refuse_at(error, links->place, "this link joins '%s' to itself; name another end",
                             graph->name[from]);
     }
-    if (graph->links + 2 * links->keys.count > PD_MAX_LINKS) {
-        return pd_refuse_at(error, links->place, "a platform has at most %d links", PD_MAX_LINKS);
+    if (!has_room(links, 2, error)) {
+        return false;
     }
     for (int i = 0; i < links->keys.count; i++) {
         (links->keys.from != NULL ? pd_topology_link : pd_topology_cable)(links->topology, from, to,
@@ -263,6 +269,10 @@ static bool add_pairs(const Links *links, const char *scope, GError **error)
     bool is_sound = to != NULL;
     bool is_mesh = is_sound && from->len > 1 && from->len == to->len &&
                    memcmp(from->data, to->data, from->len * sizeof(int)) == 0;
+    is_sound = is_sound && has_room(links,
+                                    (double)from->len * (to->len - is_mesh) *
+                                        (between != NULL && !is_mesh ? 2 : 1),
+                                    error);
     for (guint a = 0; is_sound && a < from->len; a++) {
         for (guint b = is_mesh && between != NULL ? a : 0; is_sound && b < to->len; b++) {
             is_sound = (is_mesh && a == b) ||

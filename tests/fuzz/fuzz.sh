@@ -21,6 +21,7 @@ flags='-g1 -fsanitize=fuzzer-no-link,float-cast-overflow -fno-sanitize-recover=a
         -Db_sanitize=address,undefined -Doptimization=1 -Ddebug=false -Dc_args="$flags" >/dev/null
 ninja -C build-fuzz fuzz
 
+export LSAN_OPTIONS="suppressions=$root/tests/robustness/leaks.supp:print_suppressions=0"
 status=0
 for target; do
     work=$root/build-fuzz/work/$target

@@ -26,6 +26,7 @@
 #include "support/files.h"
 #include "support/program.h"
 
+#include <stdio.h>
 #include <string.h>
 
 /* Whatever we write must read back. Takes ownership of `document`, which may be NULL. */
@@ -335,6 +336,7 @@ bool target_read(const Target *target, const void *bytes, size_t size, GError **
 {
     g_autofree char *folder = g_path_get_dirname(target->file);
     g_mkdir_with_parents(folder, 0777);
+    remove(target->file); /* GLib 2.74 does not truncate it */
     g_assert_true(g_file_set_contents_full(target->file, size > 0 ? bytes : "", (gssize)size,
                                            G_FILE_SET_CONTENTS_NONE, 0666, NULL));
     bool is_accepted = target->read(target->file, error);

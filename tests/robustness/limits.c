@@ -112,6 +112,8 @@ static void wide_tables_and_deep_trees_are_refused(void)
 {
     write_repeated("wide.csv", "step,rank,compute_s\n", ",", 20000000);
     assert_refused("*wide.csv:2:*65536 cells*", "import stragglers wide.csv");
+    write_repeated("lines.txt", "", "\n", 3000000);
+    assert_refused("*2000000 lines*", "import ibnetdiscover lines.txt");
     write_repeated("deep.json", "", "[", 1000000);
     assert_refused("*depth*", "verify deep.json");
     write_repeated("deep.xml", "<system>", "<cpu>", 1000000);

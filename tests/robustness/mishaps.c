@@ -14,7 +14,7 @@
 
 enum {
     POLL_US = 10000,
-    MOST_POLLS = 12000 /* only a hang reaches this */
+    MOST_POLLS = 6000 /* only a hang reaches this */
 };
 
 #define ENDLESS "--set workload.learner=null --set stop.steps=2000000000 "
@@ -183,9 +183,10 @@ static void a_kill_leaves_a_hidden_folder_that_the_next_run_clears(void)
 
 static void a_kill_ends_an_external_policy_that_reads_nothing(void)
 {
-    write_file("deaf.sh", "echo started >started\nexec sleep 600\n");
-    GPid pid = start("run scenario.yaml --set 'batch={policy: external, command: sh deaf.sh}'",
-                     (Mishap){0});
+    write_file("deaf.sh", "#!/bin/sh\necho started >started\nexec sleep 600\n");
+    chmod("deaf.sh", 0755);
+    GPid pid =
+        start("run scenario.yaml --set 'batch={policy: external, program: deaf.sh}'", (Mishap){0});
     await_content("started");
     kill(pid, SIGKILL);
     g_assert_cmpint(finish(pid), ==, SIGKILL);

@@ -8,8 +8,8 @@ void copy_tree(const char *from, const char *to)
         g_autofree char *bytes = NULL;
         gsize size = 0;
         g_assert_true(g_file_get_contents(from, &bytes, &size, NULL));
-        g_assert_true(g_file_set_contents_full(to, bytes, (gssize)size, G_FILE_SET_CONTENTS_NONE,
-                                               0666, NULL));
+        g_assert_true(g_file_set_contents_full(to, bytes, (gssize)size,
+                                               G_FILE_SET_CONTENTS_CONSISTENT, 0666, NULL));
         return;
     }
     g_mkdir_with_parents(to, 0777);

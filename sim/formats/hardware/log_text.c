@@ -1,7 +1,7 @@
 #include "formats/hardware/log_text.h"
 
 #include "base/arrays.h"
-#include "formats/text.h"
+#include "formats/listing.h"
 
 #include <math.h>
 #include <string.h>
@@ -22,7 +22,7 @@ static const char prefixes[] =
 
 PdLog *pd_log_open(const char *path, GArray *runs, GError **error)
 {
-    g_autofree char *text = pd_text_read(path, (size_t)64 * PD_MIB, error);
+    g_autofree char *text = pd_listing_read(path, error);
     if (text == NULL) {
         return NULL;
     }

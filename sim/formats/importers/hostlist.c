@@ -44,13 +44,35 @@ static bool read_range(const char **at, Range *range)
     return range->first <= range->last && (**at == ',' || **at == ']');
 }
 
+/* Up to its first bad range, which expanding it will name. */
+static double count_names(const char *pattern)
+{
+    double names = 1;
+    for (const char *at = strchr(pattern, '['); at != NULL; at = strchr(at, '[')) {
+        double numbers = 0;
+        for (Range range; *at != ']'; numbers += range.last - range.first + 1) {
+            at++;
+            if (!read_range(&at, &range)) {
+                return names * MAX(numbers, 1);
+            }
+        }
+        names *= numbers;
+    }
+    return names;
+}
+
+static bool refuse_size(const char *pattern, GError **error)
+{
+    return pd_refuse(error, "'%.60s' is past the limit of %d names of %d characters", pattern,
+                     PD_MOST_NAMES, LONGEST_NAME);
+}
+
 static bool expand(const char *pattern, const char *head, const char *rest, GPtrArray *names,
                    GError **error)
 {
     int plain = (int)strcspn(rest, "[]");
-    if (strlen(head) + (size_t)plain > LONGEST_NAME || names->len >= PD_MOST_NAMES) {
-        return pd_refuse(error, "'%.60s' is past the limit of %d names of %d characters", pattern,
-                         PD_MOST_NAMES, LONGEST_NAME);
+    if (strlen(head) + (size_t)plain > LONGEST_NAME) {
+        return refuse_size(pattern, error);
     }
     if (rest[plain] == '\0') {
         g_autofree char *name = g_strconcat(head, rest, NULL);
@@ -81,7 +103,9 @@ static bool expand(const char *pattern, const char *head, const char *rest, GPtr
 
 bool pd_hostlist_expand(const char *pattern, GPtrArray *names, GError **error)
 {
-    return expand(pattern, "", pattern, names, error);
+    return names->len + count_names(pattern) <= PD_MOST_NAMES
+               ? expand(pattern, "", pattern, names, error)
+               : refuse_size(pattern, error);
 }
 
 bool pd_hostlist_expand_all(const char *patterns, GPtrArray *names, GError **error)

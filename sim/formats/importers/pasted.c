@@ -1,12 +1,9 @@
 #include "formats/importers/pasted.h"
 
+#include "formats/listing.h"
 #include "formats/text.h"
 
 #include <string.h>
-
-enum {
-    MOST_BYTES = 64 * PD_MIB
-};
 
 /* Colour codes, also where the escape character was lost or spelled out. */
 #define COLOUR "\\x1b\\[[0-9;?]*[A-Za-z]|(?:\\^\\[|\\x{241b}|\\x{fffd})?\\[[0-9;]{1,12}m"
@@ -92,7 +89,7 @@ static void remove_prefixes(PdImport *import, const char *path, GStrv lines)
 
 GStrv pd_pasted_read(PdImport *import, const char *path, GError **error)
 {
-    g_autofree char *text = pd_text_read(path, MOST_BYTES, error);
+    g_autofree char *text = pd_listing_read(path, error);
     if (text == NULL) {
         return NULL;
     }
