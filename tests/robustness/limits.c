@@ -12,28 +12,37 @@
 #include <unistd.h>
 #include <zlib.h>
 
+/* Beyond what the loaded program takes, which depends on the machine's libraries. */
 #ifdef __SANITIZE_ADDRESS__
 static const long most_kib = G_MAXLONG; /* the sanitizer's own memory would count */
 #else
-static const long most_kib = 100L * 1024;
+static const long most_kib = 70L * 1024;
 #endif
+
+static long idle_kib;
+
+static struct rusage cost_of(const char *words, int *status)
+{
+    g_autofree char *program = g_shell_quote(built_path("paddock"));
+    g_autofree char *line = g_strdup_printf("exec %s %s >output 2>errors", program, words);
+    pid_t pid = 0;
+    int fault = posix_spawnp(&pid, "sh", NULL, NULL, (char *[]){"sh", "-c", line, NULL}, environ);
+    g_assert_cmpint(fault, ==, 0);
+    struct rusage usage;
+    wait4(pid, status, 0, &usage);
+    return usage;
+}
 
 static void assert_refused(const char *pattern, const char *words)
 {
-    g_autofree char *program = g_shell_quote(built_path("paddock"));
-    g_autofree char *line = g_strdup_printf("exec %s %s 2>errors", program, words);
-    pid_t pid = 0;
-    g_assert_cmpint(
-        posix_spawnp(&pid, "sh", NULL, NULL, (char *[]){"sh", "-c", line, NULL}, environ), ==, 0);
     int status = 0;
-    struct rusage usage;
-    wait4(pid, &status, 0, &usage);
+    struct rusage usage = cost_of(words, &status);
     g_autofree char *errors = read_file("errors");
     double cpu_s = (double)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
                    (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1e6;
     g_test_message("%.2f CPU s, %3ld MiB: %s", cpu_s, usage.ru_maxrss / 1024, words);
     if (status != W_EXITCODE(2, 0) || !g_pattern_match_simple(pattern, errors) ||
-        usage.ru_maxrss > most_kib) {
+        usage.ru_maxrss - idle_kib > most_kib) {
         g_test_fail_printf("%s: wanted '%s', got status %d and %.300s", words, pattern, status,
                            errors);
     }
@@ -141,6 +150,7 @@ int main(int argc, char **argv)
 {
     test_init(&argc, &argv);
     copy_tree(source_path("tests/compatibility/v1"), ".");
+    idle_kib = cost_of("--version", NULL).ru_maxrss;
     ADD_TEST(yaml_past_each_limit_is_refused);
     ADD_TEST(every_reader_refuses_a_huge_file_unread);
     ADD_TEST(gzip_cannot_fill_the_memory);

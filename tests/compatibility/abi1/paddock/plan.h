@@ -57,7 +57,7 @@ typedef struct PdPatternCosts {
     double least_s;      /* that the whole plan takes */
 } PdPatternCosts;
 
-/* Fields may be added at the end, so initialise it by name. */
+/* Modules make this and PdSend, so neither ever grows; new fields need a new service. */
 typedef struct PdPattern {
     PdPatternKind kind;
     int members;
