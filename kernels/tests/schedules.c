@@ -43,7 +43,12 @@ static void check_replay(const pk_ratings *ratings, pk_mf_options options)
 static void check_every_schedule(const pk_ratings *ratings, bool biases, uint32_t epochs)
 {
     for (pk_schedule schedule = 0; schedule < PK_SCHEDULE_COUNT; schedule++) {
-        check_replay(ratings, options_for(schedule, 20, biases, epochs));
+        pk_mf_options options = options_for(schedule, 20, biases, epochs);
+#ifdef __SANITIZE_THREAD__
+        /* Hogwild races by design. Its threads are checked on a matching, below. */
+        options.threads = schedule == PK_SCHEDULE_HOGWILD ? 1 : options.threads;
+#endif
+        check_replay(ratings, options);
     }
 }
 

@@ -29,7 +29,8 @@ for target; do
     mkdir -p "$work/corpus" "$work/files"
     if (cd "$work/files" && FUZZ_TARGET=$target G_SLICE=always-malloc \
         "$root/build-fuzz/tests/fuzz/fuzzer" -max_total_time="$seconds" -timeout=30 -max_len=8192 \
-        -artifact_prefix="$work/" "$work/corpus" "$root/tests/fuzz/samples/$target") \
+        -dict="$root/tests/fuzz/edges.dict" -artifact_prefix="$work/" \
+        "$work/corpus" "$root/tests/fuzz/samples/$target") \
         >"$work/log" 2>&1; then
         echo "$target: $(tail -n 1 "$work/log")"
     else
