@@ -27,10 +27,17 @@ done
 study epsp
 study epsp-equal
 study epsp-parts
+study tars
+for platform in dgx1 a100-3x8 mixed-16 a100-tapered a100-slow-link; do
+    $paddock allreduce $platform --policy tars,ring,tree,halving-doubling,hierarchical,nccl \
+        --sizes 1KiB,32KiB,1MiB,32MiB,1GiB --plot $out/allreduce-$platform.png --force \
+        >$out/allreduce-$platform.txt
+done
 study nimc-scale --kind slowdown --x-label Processes
 study nimc-crossover
 study nimc-rates
 study nimc-remedies
+$paddock predictor train --seed 2 --out $out/forest --force >$out/forest.txt
 $paddock sgd --compare --out $out/schedules --force >$out/schedules.txt
 
 if [ $# -gt 0 ]; then

@@ -23,3 +23,5 @@ foreach name : [
 ]
   test(name, executable('test-' + name, name + '.c', dependencies: test_support), kwargs: gtest)
 endforeach
+
+test('manual', find_program('manual.sh'), args: paddock, depends: gtest['depends'], timeout: 300)
