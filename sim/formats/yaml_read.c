@@ -126,7 +126,7 @@ static bool apply_merge(OpenMap *map, GError **error)
         !pd_node_expect(other, PD_NODE_MAP, "what '<<' merges", error)) {
         return false;
     }
-    for (int i = 0; i < pd_node_count(other); i++) {
+    for (int i = 0; other != NULL && i < pd_node_count(other); i++) {
         const PdNode *item = pd_node_at(other, i);
         add_pair(map, item->key, pd_node_copy(item));
     }
