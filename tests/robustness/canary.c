@@ -13,7 +13,7 @@ static void *increase(void *count)
     return NULL;
 }
 
-static void commit(const char *fault, int one)
+static void commit(const char *fault, volatile int one)
 {
     int *counts = calloc((size_t)one, sizeof(int));
     if (strcmp(fault, "overrun") == 0) {
