@@ -47,8 +47,13 @@ static bool submit(const PdSlurmArray *array, const char *folder, const char *ph
     g_ptr_array_add(words, g_strdup_printf("--job-name=%s", array->name));
     g_ptr_array_add(words, g_strdup("--output=/dev/null"));
     for (const char *const *option = array->options; *option != NULL; option++) {
+        if (strcmp(*option, "--quiet") == 0 || strcmp(*option, "-Q") == 0) {
+            return pd_refuse(error, "--sbatch=%s would hide the job's id; leave it out", *option);
+        }
         g_ptr_array_add(words, g_strdup(*option));
     }
+    g_autofree char *absolute = g_canonicalize_filename(folder, NULL);
+    g_ptr_array_add(words, g_strconcat("--chdir=", absolute, NULL));
     g_ptr_array_add(words, g_strdup("--parsable"));
     g_ptr_array_add(words, g_strdup("--wait"));
     g_ptr_array_add(words, g_strdup_printf("--array=0-%d", tasks - 1));
@@ -77,11 +82,13 @@ static bool await(Submission submission, PdInterrupts *interrupts, GString *said
     return false;
 }
 
-static bool cancel(const char *job, GError **error)
+/* `cluster` is empty unless the array went to another one. */
+static bool cancel(const char *job, const char *cluster, GError **error)
 {
     int status = -1;
+    g_autofree char *where = *cluster != '\0' ? g_strconcat("--clusters=", cluster, NULL) : NULL;
     if (*job != '\0') {
-        g_spawn_sync(NULL, (char *[]){"scancel", (char *)job, NULL}, NULL,
+        g_spawn_sync(NULL, (char *[]){"scancel", (char *)job, where, NULL}, NULL,
                      G_SPAWN_SEARCH_PATH | G_SPAWN_STDOUT_TO_DEV_NULL, NULL, NULL, NULL, NULL,
                      &status, NULL);
     }
@@ -107,6 +114,8 @@ bool pd_slurm_delegate(void *data, PdPhase phase, int missing, GError **error)
     fprintf(stderr, "%d runs go to Slurm as %d tasks; waiting for them\n", missing, tasks);
     g_autoptr(GString) job = g_string_new(NULL);
     bool has_ended = await(submission, &interrupts, job);
+    const char *separator = strchr(job->str, ';');
+    g_autofree char *cluster = g_strstrip(g_strdup(separator != NULL ? separator + 1 : ""));
     g_string_truncate(job, strspn(job->str, "0123456789"));
     if (!has_ended) {
         kill(submission.pid, SIGKILL);
@@ -115,7 +124,7 @@ bool pd_slurm_delegate(void *data, PdPhase phase, int missing, GError **error)
     waitpid(submission.pid, &status, 0);
     close(submission.output);
     if (!has_ended) {
-        return cancel(job->str, error);
+        return cancel(job->str, cluster, error);
     }
     if (job->len == 0) {
         return pd_fail(error, "sbatch did not take the array; see its message above");

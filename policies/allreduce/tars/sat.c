@@ -115,5 +115,6 @@ Verdict solver_run(Solver *solver, int conflicts)
 
 bool solver_value(Solver *solver, int literal)
 {
-    return ccadical_val(solver->cadical, literal) > 0;
+    /* Versions of CaDiCaL differ in the sign that they give for a negative literal. */
+    return (ccadical_val(solver->cadical, abs(literal)) > 0) == (literal > 0);
 }

@@ -37,9 +37,10 @@ static void convert_to_svg(GString *script, const char *image)
 {
     g_autofree char *word = g_shell_quote(image);
     g_autofree char *command =
-        g_strdup_printf("pdftocairo -svg ./%s.pdf ./%s; rm ./%s.pdf", word, word, word);
+        g_strdup_printf("pdftocairo -svg ./%s.pdf ./%s && rm ./%s.pdf", word, word, word);
     g_autofree char *quoted = pd_gnuplot_quote(command);
-    g_string_append_printf(script, "system %s\n", quoted);
+    g_string_append_printf(script, "system %s\nif (GPVAL_SYSTEM_ERRNO) { exit status 1 }\n",
+                           quoted);
 }
 
 /* A first line by which a later save can tell that nobody has edited the rest. */

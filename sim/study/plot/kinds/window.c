@@ -145,6 +145,8 @@ void pd_roster_spells(PdRoster *roster, int place, const PdWorkerRecord *record,
                       PdSpell spells[PD_SPELLS])
 {
     double gap_s = roster->has_gaps ? 0 : fmax(record->start_s - roster->ended_s[place], 0);
+    /* Taken for a hold, the rounding of one row would carry into the next and add up. */
+    gap_s = gap_s > 5e-8 ? gap_s : 0;
     double held_s = fmin(gap_s, record->wait_s);
     /* An iteration that a failure cut off has no record, and its time is counted in the next. */
     double lost_s = fmin(gap_s - held_s, record->compute_s);
