@@ -148,8 +148,11 @@ void pd_roster_spells(PdRoster *roster, int place, const PdWorkerRecord *record,
     /* Taken for a hold, the rounding of one row would carry into the next and add up. */
     gap_s = gap_s > 5e-8 ? gap_s : 0;
     double held_s = fmin(gap_s, record->wait_s);
+    /* With servers, a worker's first record also holds the pull before it. */
+    bool is_first_pull = roster->ended_s[place] == 0 && record->push_s > 0;
+    double pulled_s = is_first_pull ? fmin(gap_s - held_s, record->comm_s - record->push_s) : 0;
     /* An iteration that a failure cut off has no record, and its time is counted in the next. */
-    double lost_s = fmin(gap_s - held_s, record->compute_s);
+    double lost_s = fmin(gap_s - held_s - pulled_s, record->compute_s);
     static const char *const activities[PD_SPELLS] = {"cut off",       "waiting", "compute",
                                                       "communication", "waiting", "communication"};
     const double lengths_s[PD_SPELLS] = {lost_s,
@@ -157,7 +160,7 @@ void pd_roster_spells(PdRoster *roster, int place, const PdWorkerRecord *record,
                                          record->compute_s - lost_s,
                                          record->push_s,
                                          record->wait_s - held_s,
-                                         record->comm_s - record->push_s};
+                                         record->comm_s - record->push_s - pulled_s};
     double now_s = record->start_s - held_s - lost_s;
     for (int i = 0; i < PD_SPELLS; i++) {
         /* Traces are rounded to the nanosecond, which must make neither slivers nor overlaps. */
