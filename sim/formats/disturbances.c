@@ -271,7 +271,7 @@ bool pd_disturbances_read(const PdNode *list, PdScenario *scenario, GError **err
     if (list != NULL && !pd_node_expect(list, PD_NODE_LIST, "'disturbances'", error)) {
         return false;
     }
-    for (int i = 0; i < pd_node_count(list); i++) {
+    for (int i = 0; list != NULL && i < pd_node_count(list); i++) {
         Keys keys = {.disturbance.targets = pd_array_new(int)};
         bool is_sound = read_disturbance(pd_node_at(list, i), scenario->platform, &keys, error);
         g_array_append_val(scenario->disturbances, keys.disturbance);

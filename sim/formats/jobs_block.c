@@ -83,7 +83,7 @@ static bool read_entry(PdNode *map, int index, const PdPlatform *platform, Entry
         return pd_refuse_at(error, map->place,
                             "a job needs either 'gpus', such as [0, 2], or 'count'");
     }
-    return entry->count > 0 || claim_listed(entry, index, platform, owner, error);
+    return entry->job.gpus == NULL || claim_listed(entry, index, platform, owner, error);
 }
 
 bool pd_jobs_read(const PdNode *list, const PdJobKeys *shared, PdScenario *scenario, GError **error)

@@ -222,7 +222,7 @@ bool pd_policy_choice_read(PdNode *block, PdPolicyKind kind, const char *usual,
     if (tuned != NULL && !pd_node_expect(tuned, PD_NODE_MAP, "a policy's tuning", error)) {
         return false;
     }
-    for (int i = 0; i < pd_node_count(tuned); i++) {
+    for (int i = 0; tuned != NULL && i < pd_node_count(tuned); i++) {
         if (pd_node_get(block, pd_node_at(tuned, i)->key) == NULL) {
             pd_node_set(block, pd_node_at(tuned, i)->key, pd_node_copy(pd_node_at(tuned, i)));
         }

@@ -103,7 +103,7 @@ static bool read_fabric(const PdNode *kinds, PdNode *map, PdFabricSpec *spec, GE
     *spec = keys.spec;
     spec->link = kind.link;
     bool shapes_a_tree = spec->rails || spec->oversubscription > 1 || spec->levels || keys.link;
-    return spec->kind == PD_FABRIC_FAT_TREE || !shapes_a_tree ||
+    return map == NULL || spec->kind == PD_FABRIC_FAT_TREE || !shapes_a_tree ||
            pd_refuse_at(error, map->place,
                         "one switch has no rails, levels, oversubscription or link of its own; add "
                         "'kind: fat-tree'");

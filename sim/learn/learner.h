@@ -8,8 +8,8 @@ typedef struct PdVersion PdVersion;
 
 typedef struct {
     int samples;
+    int staleness;      /* updates since its version */
     PdVersion *version; /* that it was computed from; NULL for the present one */
-    int staleness;      /* updates since then */
     double weight;      /* from the sync policy */
 } PdGradient;
 

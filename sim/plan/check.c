@@ -157,7 +157,7 @@ static bool find_wrong_ending(const Checker *checker, int *rank, int *contributo
         }
         const uint64_t *set = set_of(checker, checker->holds, *rank);
         for (int word = 0; word < (int)checker->words; word++) {
-            int bits = MIN(64, plan->ranks - 64 * word);
+            int bits = CLAMP(plan->ranks - 64 * word, 0, 64);
             uint64_t wanted = bits == 64 ? UINT64_MAX : (UINT64_C(1) << bits) - 1;
             if (plan->collective == PD_ALLGATHER) {
                 wanted = word == owner / 64 ? UINT64_C(1) << (owner % 64) : 0;
@@ -237,6 +237,7 @@ bool pd_plan_check_sends(const PdPlan *plan, bool *replicas_equal, GError **erro
     if (sends == NULL || !group_by_chunk(plan, sends, &by_chunk, error)) {
         return false;
     }
+    g_assert(by_chunk.start != NULL);
     size_t ranks = (size_t)plan->ranks;
     size_t words = (ranks + 63) / 64;
     g_autofree uint64_t *sets = pd_new(uint64_t, 2 * ranks * words);

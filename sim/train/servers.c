@@ -121,7 +121,7 @@ static PdGradient take_gradient(Client *client)
 {
     PdWorker *worker = client->worker;
     worker->staleness = (int)(client->servers->job->result.updates - client->pulled_update);
-    return (PdGradient){worker->batch, g_steal_pointer(&client->version), worker->staleness, 1};
+    return (PdGradient){worker->batch, worker->staleness, g_steal_pointer(&client->version), 1};
 }
 
 static void apply_alone(Client *client)

@@ -44,6 +44,7 @@ static void roll_back(PdJob *job)
     job->step = checkpoint->step;
     checkpoint->work_s = 0;
     if (job->learner != NULL) {
+        g_assert(checkpoint->learner != NULL);
         job->learner->class->free(job->learner);
         job->learner = checkpoint->learner->class->copy(checkpoint->learner);
     }
@@ -94,7 +95,7 @@ static int find_usable(const PdJob *job, bool *usable)
     const PdDisturber *disturber = job->world->disturber;
     const PdServersSpec *servers = &job->spec->servers;
     PdGraph graph = graph_without_failures(job->world);
-    g_autofree const double *bandwidth = graph.bandwidth;
+    G_GNUC_UNUSED g_autofree const double *bandwidth = graph.bandwidth;
     g_autoptr(PdRouter) router = pd_router_new(&graph);
     g_autofree bool *grouped = pd_new(bool, worker_count(job));
     int best = 0;

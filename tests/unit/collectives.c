@@ -94,7 +94,7 @@ static void shortcuts_agree_with_exact_fidelity(void)
 
 static void add_random_pattern(PdPlan *plan, PdRandom *random, PdPatternKind kind, int *order)
 {
-    int members = pd_random_below(random, 4) == 0 ? plan->ranks / 2 : plan->ranks;
+    int members = pd_random_below(random, 4) == 0 ? 2 : 4;
     int parent[4] = {-1};
     for (int i = 1; i < members; i++) {
         parent[i] = pd_random_below(random, i);

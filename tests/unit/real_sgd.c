@@ -97,16 +97,16 @@ static void stale_gradient_comes_from_the_version_that_was_held(void)
      * the length. */
     PdLearner *stale = pd_real_learner_new(job, 1);
     PdLearner *doubled = pd_real_learner_new(job, 1);
-    PdGradient gradients[] = {{1080, stale->class->hold(stale), 0, 1},
-                              {1080, stale->class->hold(stale), 1, 1}};
+    PdGradient gradients[] = {{1080, 0, stale->class->hold(stale), 1},
+                              {1080, 1, stale->class->hold(stale), 1}};
     stale->class->apply(stale, &gradients[0], 1);
     stale->class->apply(stale, &gradients[1], 1);
     PdJobSpec unscaled = *job;
     unscaled.rules.staleness = 1;
     PdLearner *once = pd_real_learner_new(&unscaled, 1);
-    once->class->apply(once, &(PdGradient){1080, NULL, 0, 2}, 1);
-    doubled->class->apply(doubled, &(PdGradient){1080, NULL, 0, 1}, 1);
-    doubled->class->apply(doubled, &(PdGradient){1080, NULL, 0, 1}, 1);
+    once->class->apply(once, &(PdGradient){1080, 0, NULL, 2}, 1);
+    doubled->class->apply(doubled, &(PdGradient){1080, 0, NULL, 1}, 1);
+    doubled->class->apply(doubled, &(PdGradient){1080, 0, NULL, 1}, 1);
     assert_near(stale->loss, once->loss, 1e-5);
     g_assert_cmpfloat(fabs(stale->loss / doubled->loss - 1), >, 1e-3);
     stale->class->free(stale);
@@ -137,7 +137,7 @@ static void noise_estimate_matches_per_sample_gradients(void)
     double sqr = squared_norm(gradient, reference.parameters);
 
     PdLearner *learner = pd_real_learner_new(job, 1);
-    PdGradient uneven[] = {{128, NULL, 0, 1}, {64, NULL, 0, 1}, {48, NULL, 0, 1}, {16, NULL, 0, 1}};
+    PdGradient uneven[] = {{128, 0, NULL, 1}, {64, 0, NULL, 1}, {48, 0, NULL, 1}, {16, 0, NULL, 1}};
     for (int step = 0; step < STEPS; step++) {
         learner->class->apply(learner, uneven, 4);
     }
