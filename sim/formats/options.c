@@ -127,7 +127,7 @@ static bool check_keys(const PdNode *map, const char *what, const PdOption *cons
         }
     }
     const char *const *known = (const char *const *)names->pdata;
-    for (int i = 0; i < pd_node_count(map); i++) {
+    for (int i = 0; map != NULL && i < pd_node_count(map); i++) {
         const PdNode *item = pd_node_at(map, i);
         g_autofree char *key = g_ascii_strdown(item->key, -1);
         if (!g_strv_contains(known, key)) {
