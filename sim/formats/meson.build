@@ -1,4 +1,5 @@
 sim_sources += files(
+  'bytes.c',
   'csv_writer.c',
   'disturbances.c',
   'examples_csv.c',

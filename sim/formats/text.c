@@ -2,72 +2,6 @@
 
 #include <errno.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <zlib.h>
-
-enum {
-    BLOCK = 1 << 16,
-    /* Past this size, gzip may expand only so many times. Real data stays below 30, and a file
-     * made to fill the memory reaches 1,000. */
-    FREELY_UNPACKED = 64 * PD_MIB,
-    MOST_EXPANSION = 200
-};
-
-G_DEFINE_AUTO_CLEANUP_FREE_FUNC(gzFile, gzclose, NULL)
-
-static bool check_size(PdPlace place, size_t size, size_t limit, GError **error)
-{
-    return size <= limit ||
-           pd_refuse_at(error, place, "it is larger than the limit of %zu MiB", limit / PD_MIB);
-}
-
-static bool check_expansion(PdPlace place, gzFile file, size_t size, GError **error)
-{
-    z_off_t packed = size > FREELY_UNPACKED ? gzoffset(file) : -1; /* unknown in a pipe */
-    return packed <= 0 || size / (size_t)packed <= MOST_EXPANSION ||
-           pd_refuse_at(error, place,
-                        "it expands past the limit of %d times its size; unpack it with gunzip",
-                        MOST_EXPANSION);
-}
-
-/* Long text stops at a zero byte, which the caller is going to refuse. */
-static GString *read_bytes(PdPlace place, size_t limit, bool is_text, GError **error)
-{
-    struct stat status;
-    g_auto(gzFile) file = gzopen(place.file, "rbe");
-    if (file == NULL || stat(place.file, &status) != 0) {
-        pd_refuse_at(error, place, "cannot read it: %s", g_strerror(errno));
-        return NULL;
-    }
-    if (!check_size(place, (size_t)status.st_size, limit, error)) {
-        return NULL;
-    }
-    g_autoptr(GString) bytes = g_string_new(NULL);
-    for (bool goes_on = true; goes_on;) {
-        size_t had = bytes->len;
-        int got = gzread(file, g_string_set_size(bytes, had + BLOCK)->str + had, BLOCK);
-        g_string_truncate(bytes, had + (size_t)MAX(got, 0));
-        if (!check_size(place, bytes->len, limit, error) ||
-            !check_expansion(place, file, bytes->len, error)) {
-            return NULL;
-        }
-        goes_on = got == BLOCK && !(is_text && had > FREELY_UNPACKED &&
-                                    memchr(bytes->str + had, '\0', BLOCK) != NULL);
-    }
-    int code = Z_OK;
-    gzerror(file, &code);
-    if (code != Z_OK) {
-        pd_refuse_at(error, place, "cannot read it: %s",
-                     code == Z_ERRNO ? g_strerror(errno) : "the gzip data is cut or damaged");
-        return NULL;
-    }
-    return g_steal_pointer(&bytes);
-}
-
-GString *pd_bytes_read(const char *path, size_t limit, GError **error)
-{
-    return read_bytes((PdPlace){path, 0}, limit, false, error);
-}
 
 static void unify_line_ends(char *text)
 {
@@ -87,7 +21,7 @@ static void unify_line_ends(char *text)
 
 char *pd_text_read(const char *path, size_t limit, GError **error)
 {
-    g_autoptr(GString) bytes = read_bytes((PdPlace){path, 0}, limit, true, error);
+    g_autoptr(GString) bytes = pd_bytes_read_to_zero(path, limit, error);
     if (bytes == NULL) {
         return NULL;
     }

@@ -1,18 +1,11 @@
 /* Reads and writes whole text files. */
 #pragma once
 
-#include "base/error.h"
-
-enum {
-    PD_MIB = 1 << 20
-};
+#include "formats/bytes.h"
 
 /* The UTF-8 text of a file, which may be gzipped, without a byte-order mark and with LF line
  * ends. More than `limit` bytes are refused. */
 char *pd_text_read(const char *path, size_t limit, GError **error);
-
-/* The same for any bytes, as they are. */
-GString *pd_bytes_read(const char *path, size_t limit, GError **error);
 
 /* Refuses a path that holds something already, unless `force`. */
 bool pd_output_check(const char *path, bool force, GError **error);

@@ -8,6 +8,7 @@
 #include <spawn.h>
 #include <stdio.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 #include <zlib.h>
@@ -117,6 +118,39 @@ static void gzip_cannot_fill_the_memory(void)
     assert_refused("*limit of 200 times*", "import pytorch bomb.gz");
 }
 
+static void a_pipe_cannot_fill_the_memory(void)
+{
+    g_assert_cmpint(mkfifo("pipe", 0600), ==, 0);
+    assert_refused("*limit of 192 MiB*", "verify pipe $(exec >/dev/null; yes '[1]' >pipe &)");
+}
+
+static void gzip_is_refused_by_the_size_that_it_states(void)
+{
+    /* Stored blocks of 1 MiB, and a trailer that says 150 MiB: no unpacking reaches the limit. */
+    g_autofree char *block = g_strnfill(PD_MIB, 'a');
+    gzFile packed = gzopen("stated.gz", "wb0");
+    gzwrite(packed, block, PD_MIB);
+    gzclose(packed);
+    FILE *file = fopen("stated.gz", "r+e");
+    fseek(file, -4, SEEK_END);
+    fwrite(&(uint32_t){GUINT32_TO_LE(150 * PD_MIB)}, 4, 1, file);
+    fclose(file);
+    assert_refused("*unpacked*limit of 64 MiB*", "import stragglers stated.gz");
+}
+
+static void long_input_of_unknown_size_is_read_whole(void)
+{
+    g_autoptr(GString) written = g_string_new(NULL);
+    for (int line = 0; written->len < 40L * PD_MIB; line++) {
+        g_string_append_printf(written, "%-4000d\n", line);
+    }
+    gzFile file = gzopen("long.gz", "wbR");
+    gzwrite(file, written->str, (unsigned)written->len);
+    gzclose(file);
+    g_autofree char *text = pd_text_read("long.gz", 64L * PD_MIB, NULL);
+    g_assert_true(g_strcmp0(text, written->str) == 0);
+}
+
 static void wide_tables_and_deep_trees_are_refused(void)
 {
     write_repeated("wide.csv", "step,rank,compute_s\n", ",", 20000000);
@@ -154,7 +188,10 @@ int main(int argc, char **argv)
     ADD_TEST(yaml_past_each_limit_is_refused);
     ADD_TEST(every_reader_refuses_a_huge_file_unread);
     ADD_TEST(gzip_cannot_fill_the_memory);
+    ADD_TEST(a_pipe_cannot_fill_the_memory);
+    ADD_TEST(gzip_is_refused_by_the_size_that_it_states);
     ADD_TEST(wide_tables_and_deep_trees_are_refused);
     ADD_TEST(counts_are_refused_before_anything_is_built);
+    ADD_TEST(long_input_of_unknown_size_is_read_whole); /* last: children inherit our peak */
     return g_test_run();
 }

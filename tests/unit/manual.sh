@@ -1,7 +1,7 @@
 #!/bin/sh
 # Runs the commands in every `sh` block of the README and the manual, a page at a time in a scratch
-# folder. Commands that need a user's own files stand in plain blocks, and the tutorial has its own
-# test. Usage: manual.sh PADDOCK
+# folder. The files that stand for a user's own are in tests/manual/PAGE, and the tutorial has its
+# own test. Usage: manual.sh PADDOCK
 set -eu
 PATH=$(dirname "$(realpath "$1")"):$PATH
 root=$(realpath "$(dirname "$0")/../..")
@@ -17,6 +17,7 @@ for page in "$root/README.md" "$root"/docs/*.md; do
     fi
     echo "== $name"
     mkdir "$scratch/$name"
+    [ ! -d "$root/tests/manual/$name" ] || cp -RL "$root/tests/manual/$name/." "$scratch/$name"
     (cd "$scratch/$name" && sh -ex "../$name.sh" >/dev/null)
     pages=$((pages + 1))
 done

@@ -1,0 +1,14 @@
+/* Reads a whole file, pipe or gzip stream, and refuses one past its limit without holding it. */
+#pragma once
+
+#include "base/error.h"
+
+enum {
+    PD_MIB = 1 << 20
+};
+
+/* The bytes, unpacked if they are gzipped. More than `limit` are refused. */
+GString *pd_bytes_read(const char *path, size_t limit, GError **error);
+
+/* The same, but it stops soon after a zero byte, which no text holds. */
+GString *pd_bytes_read_to_zero(const char *path, size_t limit, GError **error);
