@@ -3,9 +3,8 @@
 #include "base/arrays.h"
 #include "formats/keys.h"
 #include "formats/options.h"
+#include "formats/places.h"
 #include "formats/stragglers.h"
-
-#include <string.h>
 
 typedef struct {
     PdDisturbance disturbance;
@@ -39,56 +38,6 @@ const PdOption pd_disturbance_keys[] = {
     {0},
 };
 
-static bool read_gpu_range(const PdNode *node, const PdPlatform *platform, int range[2],
-                           GError **error)
-{
-    const PdGraph *graph = pd_platform_graph(platform);
-    if (!pd_node_expect(node, PD_NODE_SCALAR, "a GPU", error)) {
-        return false;
-    }
-    if (!g_ascii_isdigit(node->text[*node->text == '-']) ||
-        node->text[strspn(node->text, "0123456789-. ")] != '\0') {
-        if (!pd_topology_lookup(platform->topology, node->text, &range[0], error)) {
-            return pd_locate(error, node->place);
-        }
-        range[1] = range[0];
-        return range[0] < graph->gpus ||
-               pd_refuse_at(error, node->place, "'%s' is no GPU", node->text);
-    }
-    g_auto(GStrv) ends = g_strsplit(node->text, *node->text == '-' ? "\n" : "-", 2);
-    PdNode end = *node;
-    for (int i = 0; i < 2; i++) {
-        end.text = ends[ends[1] != NULL ? i : 0];
-        if (!pd_node_count_value(&end, "gpu", i == 0 ? 0 : range[0], graph->gpus - 1, &range[i],
-                                 error)) {
-            return false;
-        }
-    }
-    return true;
-}
-
-bool pd_gpus_read(const PdNode *node, const PdPlatform *platform, GArray *gpus, GError **error)
-{
-    const PdGraph *graph = pd_platform_graph(platform);
-    bool is_list = node->kind == PD_NODE_LIST;
-    g_autofree bool *listed = pd_new(bool, graph->gpus);
-    for (int i = 0; i < (is_list ? pd_node_count(node) : 1); i++) {
-        const PdNode *item = is_list ? pd_node_at(node, i) : node;
-        int range[2] = {0, 0};
-        if (!read_gpu_range(item, platform, range, error)) {
-            return false;
-        }
-        for (int gpu = range[0]; gpu <= range[1]; gpu++) {
-            if (listed[gpu]) {
-                return pd_refuse_at(error, item->place, "GPU %d is listed twice; keep one", gpu);
-            }
-            listed[gpu] = true;
-            g_array_append_val(gpus, gpu);
-        }
-    }
-    return gpus->len > 0 || pd_refuse_at(error, node->place, "the list of GPUs is empty");
-}
-
 static bool read_node_index(const Keys *keys, const PdGraph *graph, int *node, GError **error)
 {
     return keys->node == NULL ||
@@ -113,13 +62,6 @@ static bool choose_gpus(Keys *keys, const PdPlatform *platform, GError **error)
     return true;
 }
 
-static bool read_vertex(const PdNode *name, const PdPlatform *platform, int *vertex, GError **error)
-{
-    return pd_node_expect(name, PD_NODE_SCALAR, "a link's end", error) &&
-           (pd_topology_lookup(platform->topology, name->text, vertex, error) ||
-            pd_locate(error, name->place));
-}
-
 static bool choose_named_links(Keys *keys, const PdNode *map, const PdPlatform *platform,
                                GError **error)
 {
@@ -131,8 +73,10 @@ static bool choose_named_links(Keys *keys, const PdNode *map, const PdPlatform *
     }
     int a = 0;
     int b = 0;
-    if (!read_vertex(both_ways ? pd_node_at(keys->between, 0) : keys->from, platform, &a, error) ||
-        !read_vertex(both_ways ? pd_node_at(keys->between, 1) : keys->to, platform, &b, error)) {
+    const PdNode *from = both_ways ? pd_node_at(keys->between, 0) : keys->from;
+    const PdNode *to = both_ways ? pd_node_at(keys->between, 1) : keys->to;
+    if (!pd_vertex_read(from, "a link's end", platform, &a, error) ||
+        !pd_vertex_read(to, "a link's end", platform, &b, error)) {
         return false;
     }
     for (int link = 0; link < graph->links; link++) {

@@ -1,10 +1,11 @@
 #include "formats/job_block.h"
 
 #include "base/arrays.h"
-#include "formats/disturbances.h"
 #include "formats/keys.h"
 #include "formats/module.h"
+#include "formats/places.h"
 #include "formats/servers_block.h"
+#include "formats/sync_settings.h"
 #include "formats/workload_file.h"
 
 /* For a workload that names no batch of its own. */
@@ -155,6 +156,18 @@ static bool read_policies(const PdNode *map, const PdJobKeys *keys, PdJobSpec *j
            settle_global(job, (global != NULL ? global : map)->place, error);
 }
 
+static bool read_gpus(const PdNode *list, const PdPlatform *platform, GArray *gpus, GError **error)
+{
+    if (list != NULL) {
+        return pd_node_expect(list, PD_NODE_LIST, "'gpus'", error) &&
+               pd_gpus_read(list, platform, gpus, error);
+    }
+    for (int gpu = 0; gpu < pd_platform_graph(platform)->gpus; gpu++) {
+        g_array_append_val(gpus, gpu);
+    }
+    return true;
+}
+
 bool pd_job_read(PdNode *map, const PdJobKeys *keys, GArray *gpus, PdScenario *scenario,
                  GError **error)
 {
@@ -166,13 +179,7 @@ bool pd_job_read(PdNode *map, const PdJobKeys *keys, GArray *gpus, PdScenario *s
     PdJobSpec *job = &g_array_index(scenario->jobs, PdJobSpec, scenario->jobs->len - 1);
     job->jitter = keys->jitter;
     job->gpus = gpus != NULL ? g_array_ref(gpus) : pd_array_new(int);
-    for (int gpu = 0; gpus == NULL && keys->gpus == NULL && gpu < pd_platform_graph(platform)->gpus;
-         gpu++) {
-        g_array_append_val(job->gpus, gpu);
-    }
-    if (gpus == NULL && keys->gpus != NULL &&
-        (!pd_node_expect(keys->gpus, PD_NODE_LIST, "'gpus'", error) ||
-         !pd_gpus_read(keys->gpus, platform, job->gpus, error))) {
+    if (gpus == NULL && !read_gpus(keys->gpus, platform, job->gpus, error)) {
         return false;
     }
     job->workload = pd_workload_read(keys->workload, platform, job->gpus, error);
@@ -185,7 +192,9 @@ bool pd_job_read(PdNode *map, const PdJobKeys *keys, GArray *gpus, PdScenario *s
         return pd_refuse_at(error, keys->workload->place,
                             "'per_epoch' needs 'samples', the size of an epoch");
     }
-    return read_policies(map, keys, job, error) && pd_servers_read(keys, platform, job, error) &&
+    return read_policies(map, keys, job, error) &&
+           (keys->servers == NULL || pd_servers_read(keys->servers, platform, job, error)) &&
+           pd_sync_settings_read(keys, job, error) &&
            pd_options_read(keys->recovery, "'recovery'", pd_recovery_keys, &job->recovery, error) &&
            read_observe(keys->observe, &job->observe, error) && read_stop(keys->stop, job, error);
 }

@@ -1,8 +1,8 @@
 #include "formats/jobs_block.h"
 
 #include "base/arrays.h"
-#include "formats/disturbances.h"
 #include "formats/keys.h"
+#include "formats/places.h"
 
 enum {
     PACKED = 0,

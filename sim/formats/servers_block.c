@@ -2,8 +2,8 @@
 
 #include "base/arrays.h"
 #include "formats/keys.h"
-
-#include <string.h>
+#include "formats/options.h"
+#include "formats/places.h"
 
 enum {
     AUTO,
@@ -28,14 +28,6 @@ const PdOption pd_servers_keys[] = {
     PD_KEY(ServerKeys, spec.update_s, "update", TIME, "0", 0, 1e6, "A server's time for each push"),
     PD_KEY(ServerKeys, spec.update_rate, "update_rate", BANDWIDTH, "inf", PD_POSITIVE, INFINITY,
            "How fast it applies the bytes"),
-    {0},
-};
-
-const PdOption pd_tasks_keys[] = {
-    PD_KEY(PdTasksSpec, size, "size", COUNT, PD_UNSET, 1, PD_MAX_BATCH,
-           "Samples a task; an eighth of an equal share if unset"),
-    PD_KEY(PdTasksSpec, sample_bytes, "sample", BYTES, PD_UNSET, 0, PD_HUGE,
-           "What moving a sample sends; if unset, an MLP's input, or nothing"),
     {0},
 };
 
@@ -65,8 +57,7 @@ static bool read_places(const PdNode *list, const PdPlatform *platform, GArray *
         const PdNode *item = pd_node_at(list, i);
         int place = 0;
         bool is_name = item->text != NULL && !g_ascii_isdigit(*item->text);
-        if (is_name ? !pd_topology_lookup(platform->topology, item->text, &place, error) &&
-                          !pd_locate(error, item->place)
+        if (is_name ? !pd_vertex_read(item, "a place", platform, &place, error)
                     : !pd_node_count_value(item, "at", 0, graph->nodes - 1, &place, error)) {
             return false;
         }
@@ -96,7 +87,7 @@ static void choose_places(int placement, const PdGraph *graph, const GArray *gpu
     }
 }
 
-static bool read_servers(PdNode *map, const PdPlatform *platform, PdJobSpec *job, GError **error)
+bool pd_servers_read(PdNode *map, const PdPlatform *platform, PdJobSpec *job, GError **error)
 {
     if (map->kind == PD_NODE_SCALAR) {
         pd_node_wrap(map, "shards");
@@ -122,62 +113,4 @@ static bool read_servers(PdNode *map, const PdPlatform *platform, PdJobSpec *job
         job->servers.vertex[shard] = g_array_index(places, int, shard % pd_length(places));
     }
     return true;
-}
-
-/* Why the job's policies do not go together, or NULL. */
-static const char *mismatch(const PdJobKeys *keys, const PdJobSpec *job, const PdSyncHooks *sync)
-{
-    const PdSyncRules *rules = &job->rules;
-    PdBatchHooks batch = {0};
-    memcpy(&batch, job->batch.policy->hooks, MIN(job->batch.policy->hooks_size, sizeof batch));
-    bool adapts = batch.observe != NULL || (job->batch.policy->flags & PD_CLAIRVOYANT) != 0;
-    bool has_tasks = sync->assign != NULL || sync->move != NULL;
-    if (rules->staleness < 0 || rules->backups < 0 ||
-        (rules->backups > 0 && (rules->staleness > 0 || has_tasks))) {
-        return "has rules that contradict each other: backups go with staleness 0 and without "
-               "tasks";
-    }
-    if (job->servers.shards == 0 && (rules->staleness > 0 || rules->backups > 0 || has_tasks)) {
-        return "needs parameter servers, as an allreduce waits for one whole gradient from "
-               "everyone; add 'servers: {shards: 1}'";
-    }
-    if (adapts && (rules->staleness > 0 || rules->backups > 0 || has_tasks)) {
-        return "cannot run under an adaptive batch policy, which needs every worker to finish its "
-               "own batch in every step; use 'batch: static' or 'sync: bsp'";
-    }
-    if (rules->backups >= pd_length(job->gpus) && pd_length(job->gpus) > 1) {
-        return "would drop every gradient; use fewer backups than workers";
-    }
-    if (rules->staleness > 0 && job->workload->learner.kind == PD_LEARNER_NOISE &&
-        isnan(keys->staleness_penalty)) {
-        return "applies stale gradients, whose harm the gradient-noise learner cannot show; use a "
-               "real learner, or set 'staleness_penalty', such as 0.1";
-    }
-    return NULL;
-}
-
-bool pd_servers_read(const PdJobKeys *keys, const PdPlatform *platform, PdJobSpec *job,
-                     GError **error)
-{
-    const PdShape *shape = &job->workload->shape;
-    job->tasks.sample_bytes =
-        shape->kind == PD_SHAPE_MLP ? (double)sizeof(float) * shape->mlp.widths[0] : 0;
-    job->staleness_penalty = isnan(keys->staleness_penalty) ? 0 : keys->staleness_penalty;
-    if ((keys->servers != NULL && !read_servers(keys->servers, platform, job, error)) ||
-        !pd_options_read(keys->tasks, "'tasks'", pd_tasks_keys, &job->tasks, error)) {
-        return false;
-    }
-    if (keys->servers != NULL && keys->allreduce != NULL) {
-        return pd_refuse_at(
-            error, keys->allreduce->place,
-            "gradients go through either 'servers' or an 'allreduce'; set one of them to null");
-    }
-    PdSyncHooks sync = {0};
-    memcpy(&sync, job->sync.policy->hooks, MIN(job->sync.policy->hooks_size, sizeof sync));
-    if (sync.rules != NULL) {
-        sync.rules(job->sync.initial_state, &job->rules);
-    }
-    const char *reason = mismatch(keys, job, &sync);
-    return reason == NULL || pd_refuse_at(error, job->sync.place, "sync policy '%s' %s",
-                                          job->sync.policy->name, reason);
 }

@@ -1,8 +1,8 @@
-/* Reads a job's parameter servers and tasks, and checks that its policies make sense together. */
+/* Reads where a job's parameter servers are, and what they cost. */
 #pragma once
 
-#include "formats/job_block.h"
+#include "formats/node.h"
+#include "scenario/scenario.h"
 
-/* The job's GPUs, workload and policies have been read. */
-bool pd_servers_read(const PdJobKeys *keys, const PdPlatform *platform, PdJobSpec *job,
-                     GError **error);
+/* The job's GPUs have been read. */
+bool pd_servers_read(PdNode *map, const PdPlatform *platform, PdJobSpec *job, GError **error);

@@ -3,7 +3,11 @@
 
 #include "base/error.h"
 
-#include <paddock/policy.h>
+#include <paddock/allreduce.h>
+#include <paddock/batch.h>
+#include <paddock/contention.h>
+#include <paddock/sync.h>
+#include <string.h>
 
 typedef struct PdPolicyChoice PdPolicyChoice;
 
@@ -20,3 +24,19 @@ struct PdPolicyChoice {
     PdPlace place;
     const PdPolicyLoader *loader;
 };
+
+typedef union {
+    PdBatchHooks batch;
+    PdSyncHooks sync;
+    PdAllreduceHooks allreduce;
+    PdContentionHooks contention;
+} PdHooks;
+
+/* Hooks that the module is too old to have are NULL. */
+static inline PdHooks pd_policy_hooks(const PdPolicy *policy)
+{
+    PdHooks hooks;
+    memset(&hooks, 0, sizeof hooks);
+    memcpy(&hooks, policy->hooks, MIN(policy->hooks_size, sizeof hooks));
+    return hooks;
+}

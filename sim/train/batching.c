@@ -198,8 +198,7 @@ double pd_batching_decide(PdBatching *batching)
         return 0;
     }
     const PdControlCosts *costs = &job->world->scenario->platform->control;
-    double cost_s = policy->charged_s;
-    policy->charged_s = 0;
+    double cost_s = pd_instance_take_charge_s(policy);
     bool is_under_way = job->step > job->formed_step;
     if (policy->hooks.batch.observe != NULL && is_under_way) {
         cost_s += costs->decide_s + view->workers * costs->per_worker_s;

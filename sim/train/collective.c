@@ -58,7 +58,7 @@ PdCollectives *pd_collectives_new(PdJob *job, PdCallback done, void *data)
     *self = (PdCollectives){
         .job = job,
         .policy = pd_job_start_policy(job, &job->spec->allreduce),
-        .measured = job->graph,
+        .measured = job->network->graph,
         .reduce_s_per_byte = pd_new(double, world->graph->gpus),
         .group = {&self->measured, job->members, gpu},
         .plans = g_hash_table_new_full(g_double_hash, g_double_equal, NULL, free_sized),
@@ -66,7 +66,7 @@ PdCollectives *pd_collectives_new(PdJob *job, PdCallback done, void *data)
         .done = done,
         .data = data,
     };
-    self->measured.bandwidth = pd_copy(job->graph.bandwidth, job->graph.links);
+    self->measured.bandwidth = pd_copy(job->network->graph.bandwidth, job->network->graph.links);
     for (int rank = 0; rank < job->members; rank++) {
         self->reduce_s_per_byte[gpu[rank]] = job->member[rank]->model->reduce_s_per_byte;
     }
@@ -98,7 +98,8 @@ static Sized *plan_for(PdCollectives *self, double bytes)
     PdSchedule *schedule =
         plan == NULL
             ? NULL
-            : pd_schedule_new(plan, self->router != NULL ? self->router : self->job->router,
+            : pd_schedule_new(plan,
+                              self->router != NULL ? self->router : self->job->network->router,
                               self->group.gpu, world->scenario->exact, pd_world_error(world));
     if (schedule == NULL) {
         return NULL;
@@ -180,8 +181,9 @@ static double *measure_links(const PdCollectives *self)
 
 bool pd_collectives_use(const PdCollectives *collectives, int link)
 {
-    return pd_router_uses(
-        collectives->router != NULL ? collectives->router : collectives->job->router, link);
+    return pd_router_uses(collectives->router != NULL ? collectives->router
+                                                      : collectives->job->network->router,
+                          link);
 }
 
 double pd_collectives_control(PdCollectives *collectives)
@@ -206,7 +208,5 @@ double pd_collectives_control(PdCollectives *collectives)
             cost_s = world->scenario->platform->control.reconfigure_s;
         }
     }
-    cost_s += policy->charged_s;
-    policy->charged_s = 0;
-    return cost_s;
+    return cost_s + pd_instance_take_charge_s(policy);
 }

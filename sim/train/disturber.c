@@ -1,8 +1,8 @@
 #include "train/disturber.h"
 
 #include "base/random.h"
+#include "train/conditions.h"
 #include "train/hosts/hosts.h"
-#include "train/job.h"
 
 #include <math.h>
 
@@ -16,7 +16,7 @@ typedef struct {
     int *rank_of_gpu; /* in a trace that goes by iteration; -1 where it does not apply */
 } Source;
 
-/* One slowdown of some targets, while it lasts. */
+/* One slowdown or failure of some targets, while it lasts. */
 typedef struct {
     Source *source;
     const int *targets;
@@ -31,20 +31,7 @@ struct PdDisturber {
     int count;
     Source *sources;
     GQueue episodes;
-    GSList **on_gpu, **on_link;           /* the episodes that hit each */
-    int *vertex_failures, *link_failures; /* that are going on */
-    double *host_slowdown;                /* of each GPU */
-    double *stream_load;                  /* of each link */
 };
-
-static double product(const GSList *episodes)
-{
-    double factor = 1;
-    for (; episodes != NULL; episodes = episodes->next) {
-        factor *= ((const Episode *)episodes->data)->factor;
-    }
-    return factor;
-}
 
 static char *name_target(const PdGraph *graph, PdDisturbanceKind kind, int target)
 {
@@ -75,99 +62,18 @@ static void record(const Episode *episode, bool starts)
     }
 }
 
-bool pd_disturber_vertex_is_down(const PdDisturber *disturber, int vertex)
-{
-    return disturber->vertex_failures[vertex] > 0;
-}
-
-bool pd_disturber_link_is_down(const PdDisturber *disturber, int link)
-{
-    const PdGraph *graph = disturber->world->graph;
-    return disturber->link_failures[link] > 0 ||
-           pd_disturber_vertex_is_down(disturber, graph->from[link]) ||
-           pd_disturber_vertex_is_down(disturber, graph->to[link]);
-}
-
-static void refresh_gpu(const PdDisturber *disturber, int gpu)
-{
-    PdWorker *worker = disturber->world->worker_on[gpu];
-    if (worker != NULL) {
-        pd_worker_set_slowdown(worker, pd_disturber_slowdown(disturber, gpu));
-    }
-}
-
-static void refresh_link(const PdDisturber *disturber, int link)
-{
-    const PdWorld *world = disturber->world;
-    double bandwidth = pd_disturber_link_is_down(disturber, link)
-                           ? 0
-                           : world->graph->bandwidth[link] / product(disturber->on_link[link]);
-    pd_engine_set_bandwidth(world->engine, link,
-                            fmax(bandwidth - disturber->stream_load[link], bandwidth / 10));
-}
-
-void pd_disturber_set_host_slowdown(PdDisturber *disturber, int gpu, double slowdown)
-{
-    disturber->host_slowdown[gpu] = slowdown;
-    refresh_gpu(disturber, gpu);
-}
-
-void pd_disturber_set_stream_load(PdDisturber *disturber, int link, double bandwidth)
-{
-    disturber->stream_load[link] = bandwidth;
-    refresh_link(disturber, link);
-}
-
-static void slow_down(Episode *episode, bool starts)
-{
-    PdDisturber *disturber = episode->source->disturber;
-    bool on_gpus = episode->source->spec->kind == PD_SLOW_GPU;
-    for (int i = 0; i < episode->count; i++) {
-        int target = episode->targets[i];
-        GSList **active = (on_gpus ? disturber->on_gpu : disturber->on_link) + target;
-        *active = starts ? g_slist_prepend(*active, episode) : g_slist_remove(*active, episode);
-        (on_gpus ? refresh_gpu : refresh_link)(disturber, target);
-    }
-}
-
-static void fail(const Episode *episode, int change)
-{
-    PdDisturber *disturber = episode->source->disturber;
-    const PdWorld *world = disturber->world;
-    const PdGraph *graph = world->graph;
-    PdDisturbanceKind kind = episode->source->spec->kind;
-    for (int i = 0; i < episode->count; i++) {
-        for (int vertex = 0; kind == PD_FAIL_NODE && vertex < graph->vertices; vertex++) {
-            disturber->vertex_failures[vertex] +=
-                graph->node[vertex] == episode->targets[i] ? change : 0;
-        }
-        if (kind != PD_FAIL_NODE) {
-            (kind == PD_FAIL_GPU ? disturber->vertex_failures
-                                 : disturber->link_failures)[episode->targets[i]] += change;
-        }
-    }
-    for (int link = 0; link < graph->links; link++) {
-        if (pd_disturber_link_is_down(disturber, link) !=
-            (pd_engine_bandwidths(world->engine)[link] == 0)) {
-            refresh_link(disturber, link);
-        }
-    }
-    for (guint i = 0; i < world->jobs->len; i++) {
-        PdJob *job = world->jobs->pdata[i];
-        if (job->has_started && job->result.ended_by == NULL) {
-            pd_engine_set_timer(world->engine, &job->review, pd_now(world));
-        }
-    }
-}
-
 static void take_effect(Episode *episode, bool starts)
 {
     const PdDisturbance *spec = episode->source->spec;
-    episode->source->disturber->world->setbacks += starts && isinf(episode->factor);
+    PdWorld *world = episode->source->disturber->world;
+    world->setbacks += starts && isinf(episode->factor);
     if (pd_is_failure(spec->kind)) {
-        fail(episode, starts ? 1 : -1);
+        pd_conditions_fail(world->conditions, spec->kind, episode->targets, episode->count, starts);
     } else {
-        slow_down(episode, starts);
+        for (int i = 0; i < episode->count; i++) {
+            (spec->kind == PD_SLOW_GPU ? pd_conditions_slow_gpu : pd_conditions_slow_link)(
+                world->conditions, episode->targets[i], &episode->factor, starts);
+        }
     }
     if (spec->trace.slowdown == NULL) {
         record(episode, starts);
@@ -249,18 +155,7 @@ PdDisturber *pd_disturber_new(PdWorld *world)
 {
     int count = pd_length(world->scenario->disturbances);
     PdDisturber *disturber = g_new(PdDisturber, 1);
-    *disturber = (PdDisturber){.world = world,
-                               .count = count,
-                               .sources = pd_new(Source, count),
-                               .on_gpu = pd_new(GSList *, world->graph->gpus),
-                               .on_link = pd_new(GSList *, world->graph->links),
-                               .vertex_failures = pd_new(int, world->graph->vertices),
-                               .link_failures = pd_new(int, world->graph->links),
-                               .host_slowdown = pd_new(double, world->graph->gpus),
-                               .stream_load = pd_new(double, world->graph->links)};
-    for (int gpu = 0; gpu < world->graph->gpus; gpu++) {
-        disturber->host_slowdown[gpu] = 1;
-    }
+    *disturber = (PdDisturber){.world = world, .count = count, .sources = pd_new(Source, count)};
     for (int i = 0; i < count; i++) {
         start_source(disturber, i);
     }
@@ -270,30 +165,13 @@ PdDisturber *pd_disturber_new(PdWorld *world)
 void pd_disturber_free(PdDisturber *disturber)
 {
     for (GList *place; (place = g_queue_pop_head_link(&disturber->episodes)) != NULL;) {
-        Episode *episode = place->data;
-        GSList **active =
-            episode->source->spec->kind == PD_SLOW_GPU ? disturber->on_gpu : disturber->on_link;
-        for (int i = 0; !pd_is_failure(episode->source->spec->kind) && i < episode->count; i++) {
-            g_clear_slist(&active[episode->targets[i]], NULL);
-        }
-        g_free(episode);
+        g_free(place->data);
     }
     for (int i = 0; i < disturber->count; i++) {
         g_free(disturber->sources[i].rank_of_gpu);
     }
     g_free(disturber->sources);
-    g_free(disturber->on_gpu);
-    g_free(disturber->on_link);
-    g_free(disturber->vertex_failures);
-    g_free(disturber->link_failures);
-    g_free(disturber->host_slowdown);
-    g_free(disturber->stream_load);
     g_free(disturber);
-}
-
-double pd_disturber_slowdown(const PdDisturber *disturber, int gpu)
-{
-    return disturber->host_slowdown[gpu] * product(disturber->on_gpu[gpu]);
 }
 
 double pd_disturber_traced(const PdDisturber *disturber, int gpu, int64_t iteration)

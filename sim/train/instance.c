@@ -3,8 +3,6 @@
 #include "plan/check.h"
 #include "train/services.h"
 
-#include <string.h>
-
 PdInstance *pd_instance_new(const PdPolicyChoice *choice, uint32_t seed, int job, PdPulse *pulse)
 {
     const PdPolicy *policy = choice->policy;
@@ -17,7 +15,7 @@ PdInstance *pd_instance_new(const PdPolicyChoice *choice, uint32_t seed, int job
     instance->pulse = pulse;
     instance->random = (PdRandom){seed, PD_DRAW_POLICY, (uint64_t)job << 8 | policy->kind, 0};
     instance->allocations = g_ptr_array_new_with_free_func(g_free);
-    memcpy(&instance->hooks, policy->hooks, MIN(policy->hooks_size, sizeof instance->hooks));
+    instance->hooks = pd_policy_hooks(policy);
     return instance;
 }
 
@@ -46,6 +44,13 @@ bool pd_instance_leave(PdInstance *instance, GError **error)
     g_propagate_prefixed_error(error, g_steal_pointer(&instance->error),
                                "policy '%s': ", instance->policy->name);
     return pd_locate(error, instance->place);
+}
+
+double pd_instance_take_charge_s(PdInstance *instance)
+{
+    double charged_s = instance->charged_s;
+    instance->charged_s = 0;
+    return charged_s;
 }
 
 bool pd_instance_blame(const PdInstance *instance, int64_t step, GError **error, const char *format,

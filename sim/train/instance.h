@@ -5,10 +5,6 @@
 #include "base/random.h"
 #include "scenario/scenario.h"
 
-#include <paddock/allreduce.h>
-#include <paddock/contention.h>
-#include <paddock/sync.h>
-
 typedef void (*PdEventHandler)(void *data, const char *source, const char *kind, int worker,
                                double value);
 
@@ -18,13 +14,7 @@ typedef struct {
     PdPlace place;
     const PdPolicyLoader *loader;
     void *state;
-    /* Hooks that the module is too old to have are NULL. */
-    union {
-        PdBatchHooks batch;
-        PdSyncHooks sync;
-        PdAllreduceHooks allreduce;
-        PdContentionHooks contention;
-    } hooks;
+    PdHooks hooks;
 
     PdPulse *pulse;
     PdEventHandler on_event; /* may be NULL */
@@ -50,6 +40,9 @@ static inline void *pd_instance_enter(PdInstance *instance)
 
 /* False, with the policy's error, if the hook refused or failed. */
 bool pd_instance_leave(PdInstance *instance, GError **error);
+
+/* The time that the policy has charged since the last call. */
+double pd_instance_take_charge_s(PdInstance *instance);
 
 /* Fails for a decision that breaks a rule. A `step` of 0 is left out of the message. */
 bool pd_instance_blame(const PdInstance *instance, int64_t step, GError **error, const char *format,

@@ -8,6 +8,7 @@
 #include "train/batching.h"
 #include "train/exchange.h"
 #include "train/instance.h"
+#include "train/team_network.h"
 
 typedef struct PdTasks PdTasks;
 
@@ -34,10 +35,7 @@ struct PdJob {
     int64_t *iteration;
     int64_t slowest;
     int at_slowest;
-    PdGraph graph;     /* the platform without the links that are down */
-    double *bandwidth; /* that graph's */
-    bool *was_down;    /* when the team was formed */
-    PdRouter *router;
+    PdTeamNetwork *network;
     PdExchange *exchange;
     PdBatching *batching;
     PdInstance *sync;
@@ -83,7 +81,11 @@ void pd_job_release(PdJob *job, PdWorker *const *workers, int count);
 /* team.c. Starts the job, answers failures, and clears up after its end. */
 void pd_job_review(void *data);
 void pd_job_disband(PdJob *job);
+
+/* checkpoint.c. The pause is that of a checkpoint that is due and now begins, or 0. */
+double pd_job_checkpoint_pause_s(PdJob *job);
 void pd_job_save_checkpoint(PdJob *job);
+void pd_job_roll_back(PdJob *job);
 
 /* stall.c. Appends who waits for what, unless the job has ended. */
 void pd_job_describe_stall(const PdJob *job, GString *text);

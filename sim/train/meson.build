@@ -1,7 +1,9 @@
 sim_sources += files(
   'allreduce.c',
   'batching.c',
+  'checkpoint.c',
   'collective.c',
+  'conditions.c',
   'disturber.c',
   'instance.c',
   'job.c',
@@ -11,6 +13,7 @@ sim_sources += files(
   'steps.c',
   'tasks.c',
   'team.c',
+  'team_network.c',
   'train.c',
   'worker.c',
 )

@@ -42,7 +42,7 @@ static void move_shard(Client *client, PdCallback arrived)
     int gpu = client->worker->gpu;
     bool pushes = client->worker->activity == PD_PUSHING;
     const PdRoute *route =
-        pd_router_route(self->job->router, pushes ? gpu : server, pushes ? server : gpu,
+        pd_router_route(self->job->network->router, pushes ? gpu : server, pushes ? server : gpu,
                         shard_of(client) + client->worker->index);
     client->flow = pd_engine_send(self->job->world->engine, route, self->shard_bytes,
                                   route->latency_s, arrived, client);
@@ -218,7 +218,7 @@ static double step_s(PdExchange *exchange, const PdPassCurve *curves, const int 
 static bool uses(const PdExchange *exchange, int link)
 {
     const PdJob *job = ((const Servers *)exchange)->job;
-    return job->slowest == job->formed_step || pd_router_uses(job->router, link);
+    return job->slowest == job->formed_step || pd_router_uses(job->network->router, link);
 }
 
 static void free_exchange(PdExchange *exchange)

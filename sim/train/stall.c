@@ -1,5 +1,5 @@
 /* Explains why a job cannot go on. */
-#include "train/disturber.h"
+#include "train/conditions.h"
 #include "train/job.h"
 
 #include <math.h>
@@ -47,12 +47,12 @@ static void describe_failures(const PdJob *job, GString *text)
     int count = 0;
     for (int vertex = 0; vertex < graph->vertices; vertex++) {
         if (graph->kind[vertex] <= PD_VERTEX_HOST &&
-            pd_disturber_vertex_is_down(world->disturber, vertex) && count++ < MOST_NAMED) {
+            pd_conditions_vertex_is_down(world->conditions, vertex) && count++ < MOST_NAMED) {
             g_string_append_printf(text, " %s", graph->name[vertex]);
         }
     }
     for (int link = 0, vertices = count; vertices == 0 && link < graph->links; link++) {
-        if (pd_disturber_link_is_down(world->disturber, link) && count++ < MOST_NAMED) {
+        if (pd_conditions_link_is_down(world->conditions, link) && count++ < MOST_NAMED) {
             g_string_append_printf(text, " %s>%s", graph->name[graph->from[link]],
                                    graph->name[graph->to[link]]);
         }

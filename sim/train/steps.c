@@ -54,19 +54,6 @@ static double epoch_pause_s(PdJob *job)
     return job->spec->workload->per_epoch_s;
 }
 
-static double checkpoint_pause_s(PdJob *job)
-{
-    const PdRecoverySpec *recovery = &job->spec->recovery;
-    PdCheckpoint *checkpoint = &job->checkpoint;
-    if (recovery->checkpoint_every_s == 0 || checkpoint->is_being_saved ||
-        checkpoint->work_s < recovery->checkpoint_every_s * (1 - 1e-9)) {
-        return 0;
-    }
-    checkpoint->is_being_saved = true;
-    pd_job_record_event(job, "checkpoint", -1, recovery->checkpoint_s);
-    return recovery->checkpoint_s;
-}
-
 void pd_job_begin_step(PdJob *job, double pause_s)
 {
     job->step_start_s = pd_now(job->world);
@@ -76,8 +63,8 @@ void pd_job_begin_step(PdJob *job, double pause_s)
     job->step_control_s += pd_tasks_assign(job->tasks);
     job->result.control_s += job->step_control_s;
     double held_until_s = job->resume.slot != 0 ? job->resume.at_s : job->step_start_s;
-    job->step_resume_s =
-        held_until_s + job->step_control_s + pause_s + epoch_pause_s(job) + checkpoint_pause_s(job);
+    job->step_resume_s = held_until_s + job->step_control_s + pause_s + epoch_pause_s(job) +
+                         pd_job_checkpoint_pause_s(job);
     pd_engine_set_timer(job->world->engine, &job->resume, job->step_resume_s);
 }
 

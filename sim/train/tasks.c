@@ -27,7 +27,7 @@ typedef struct {
 
 static const PdRoute *route_between(const PdJob *job, int from, int to)
 {
-    return pd_router_route(job->router, job->member[from]->gpu, job->member[to]->gpu, 0);
+    return pd_router_route(job->network->router, job->member[from]->gpu, job->member[to]->gpu, 0);
 }
 
 static double transfer_s(const PdSyncView *view, int from, int to, int samples)
@@ -40,7 +40,7 @@ static double transfer_s(const PdSyncView *view, int from, int to, int samples)
     }
     double bandwidth = INFINITY;
     for (int hop = 0; hop < route->hops; hop++) {
-        bandwidth = fmin(bandwidth, job->graph.bandwidth[route->link[hop]]);
+        bandwidth = fmin(bandwidth, job->network->graph.bandwidth[route->link[hop]]);
     }
     return route->latency_s + samples * job->spec->tasks.sample_bytes / bandwidth;
 }
@@ -146,9 +146,7 @@ double pd_tasks_assign(PdTasks *tasks)
         /* A queue of like tasks grows or shrinks without reconfiguring anything. */
         cost_s = costs->decide_s + job->members * costs->per_worker_s;
     }
-    cost_s += job->sync->charged_s;
-    job->sync->charged_s = 0;
-    return cost_s;
+    return cost_s + pd_instance_take_charge_s(job->sync);
 }
 
 /* Starts the worker's next task, or waits for one that is coming, or closes its gradient. */

@@ -1,5 +1,5 @@
 /* A job's membership: forming its team, and answering failures and returns. */
-#include "train/disturber.h"
+#include "train/conditions.h"
 #include "train/job.h"
 #include "train/tasks.h"
 
@@ -8,46 +8,6 @@
 static int worker_count(const PdJob *job)
 {
     return pd_length(job->spec->gpus);
-}
-
-static bool can_fail(const PdScenario *scenario)
-{
-    for (guint i = 0; i < scenario->disturbances->len; i++) {
-        if (pd_is_failure(g_array_index(scenario->disturbances, PdDisturbance, i).kind)) {
-            return true;
-        }
-    }
-    return false;
-}
-
-void pd_job_save_checkpoint(PdJob *job)
-{
-    if (job->checkpoint.learner != NULL) {
-        job->checkpoint.learner->class->free(job->checkpoint.learner);
-    }
-    bool keeps_learner = job->learner != NULL && can_fail(job->world->scenario);
-    job->result.checkpoints += job->checkpoint.is_being_saved;
-    job->checkpoint =
-        (PdCheckpoint){.step = job->step,
-                       .samples = job->result.samples,
-                       .learner = keeps_learner ? job->learner->class->copy(job->learner) : NULL};
-}
-
-static void roll_back(PdJob *job)
-{
-    PdCheckpoint *checkpoint = &job->checkpoint;
-    pd_job_record_event(job, "restart", -1, (double)(job->step - checkpoint->step));
-    job->result.restarts++;
-    job->result.lost_samples += job->result.samples - checkpoint->samples;
-    job->result.lost_s += checkpoint->work_s;
-    job->result.samples = checkpoint->samples;
-    job->step = checkpoint->step;
-    checkpoint->work_s = 0;
-    if (job->learner != NULL) {
-        g_assert(checkpoint->learner != NULL);
-        job->learner->class->free(job->learner);
-        job->learner = checkpoint->learner->class->copy(checkpoint->learner);
-    }
 }
 
 void pd_job_disband(PdJob *job)
@@ -71,36 +31,20 @@ void pd_job_disband(PdJob *job)
     pd_tasks_free(job->tasks);
     pd_batching_free(job->batching);
     pd_instance_free(job->sync);
-    pd_router_free(job->router);
-    g_free(job->bandwidth);
-    g_free(job->was_down);
+    pd_team_network_free(job->network);
     job->members = 0;
-}
-
-static PdGraph graph_without_failures(const PdWorld *world)
-{
-    PdGraph graph = *world->graph;
-    double *bandwidth = pd_copy(graph.bandwidth, graph.links);
-    for (int link = 0; link < graph.links; link++) {
-        bandwidth[link] = pd_disturber_link_is_down(world->disturber, link) ? 0 : bandwidth[link];
-    }
-    graph.bandwidth = bandwidth;
-    return graph;
 }
 
 /* Marks the largest set of workers that are up and can reach each other and the servers. Returns
  * how many they are. */
-static int find_usable(const PdJob *job, bool *usable)
+static int find_usable(const PdJob *job, PdRouter *router, bool *usable)
 {
-    const PdDisturber *disturber = job->world->disturber;
+    const PdConditions *conditions = job->world->conditions;
     const PdServersSpec *servers = &job->spec->servers;
-    PdGraph graph = graph_without_failures(job->world);
-    G_GNUC_UNUSED g_autofree const double *bandwidth = graph.bandwidth;
-    g_autoptr(PdRouter) router = pd_router_new(&graph);
     g_autofree bool *grouped = pd_new(bool, worker_count(job));
     int best = 0;
     for (int pivot = 0; worker_count(job) - pivot > best; pivot++) {
-        if (grouped[pivot] || pd_disturber_vertex_is_down(disturber, job->workers[pivot].gpu)) {
+        if (grouped[pivot] || pd_conditions_vertex_is_down(conditions, job->workers[pivot].gpu)) {
             continue;
         }
         g_autofree bool *joined = pd_router_joined_with(router, job->workers[pivot].gpu);
@@ -133,12 +77,13 @@ static bool has_lost_state(const PdJob *job, const bool *usable)
     return job->spec->servers.shards > 0 ? job->servers_lost_state : holders == 0;
 }
 
-static void form_team(PdJob *job, const bool *usable)
+/* Takes ownership of `network`. */
+static void form_team(PdJob *job, PdTeamNetwork *network, const bool *usable)
 {
     const PdJobSpec *spec = job->spec;
     bool restarts = has_lost_state(job, usable);
     if (restarts) {
-        roll_back(job);
+        pd_job_roll_back(job);
     }
     bool resizes = false;
     bool is_first = job->result.issued_samples == 0;
@@ -163,13 +108,7 @@ static void form_team(PdJob *job, const bool *usable)
     job->formed_step = job->step;
     job->slowest = job->step;
     job->at_slowest = job->members;
-    job->graph = graph_without_failures(job->world);
-    job->bandwidth = (double *)job->graph.bandwidth;
-    job->was_down = pd_new(bool, job->graph.links);
-    for (int link = 0; link < job->graph.links; link++) {
-        job->was_down[link] = job->bandwidth[link] == 0;
-    }
-    job->router = pd_router_new(&job->graph);
+    job->network = network;
     job->sync = pd_job_start_policy(job, &spec->sync);
     job->exchange =
         spec->servers.shards > 0 ? pd_server_exchange_new(job) : pd_allreduce_exchange_new(job);
@@ -180,34 +119,30 @@ static void form_team(PdJob *job, const bool *usable)
 
 static void note_casualties(PdJob *job)
 {
-    const PdDisturber *disturber = job->world->disturber;
+    const PdConditions *conditions = job->world->conditions;
     for (int id = 0; id < worker_count(job); id++) {
         job->workers[id].holds_state &=
-            !pd_disturber_vertex_is_down(disturber, job->workers[id].gpu);
+            !pd_conditions_vertex_is_down(conditions, job->workers[id].gpu);
     }
     for (int shard = 0; shard < job->spec->servers.shards; shard++) {
         job->servers_lost_state |=
-            pd_disturber_vertex_is_down(disturber, job->spec->servers.vertex[shard]);
+            pd_conditions_vertex_is_down(conditions, job->spec->servers.vertex[shard]);
     }
 }
 
 /* Whether the team must stop now. If it only could be better, it notes that for the step's end. */
 static bool is_broken(PdJob *job, const bool *usable)
 {
-    const PdDisturber *disturber = job->world->disturber;
     bool is_broken = false;
     for (int id = 0; id < worker_count(job); id++) {
         bool is_member = job->workers[id].index >= 0;
         is_broken |= is_member && !usable[id];
         job->wants_new_team |= !is_member && usable[id];
     }
-    for (int link = 0; link < job->graph.links; link++) {
-        bool is_down = pd_disturber_link_is_down(disturber, link);
-        is_broken |=
-            is_down && job->bandwidth[link] > 0 && job->exchange->class->uses(job->exchange, link);
-        job->wants_new_team |= !is_down && job->was_down[link];
-        job->bandwidth[link] =
-            is_down || job->was_down[link] ? 0 : job->world->graph->bandwidth[link];
+    for (int link = 0; link < job->world->graph->links; link++) {
+        PdLinkNews news = pd_team_network_refresh(job->network, job->world, link);
+        is_broken |= news == PD_LINK_LOST && job->exchange->class->uses(job->exchange, link);
+        job->wants_new_team |= news == PD_LINK_RETURNED;
     }
     return is_broken;
 }
@@ -236,7 +171,8 @@ void pd_job_review(void *data)
         note_casualties(job);
     }
     g_autofree bool *usable = pd_new(bool, worker_count(job));
-    int count = find_usable(job, usable);
+    g_autoptr(PdTeamNetwork) network = pd_team_network_new(job->world);
+    int count = find_usable(job, network->router, usable);
     if (job->members > 0 && (is_broken(job, usable) || job->is_between_teams)) {
         job->result.lost_s += fmax(0, pd_now(job->world) - job->step_resume_s);
         pd_job_disband(job);
@@ -244,6 +180,6 @@ void pd_job_review(void *data)
     job->is_between_teams = false;
     int needed = job->spec->recovery.mode == PD_RECOVER_BY_RESTART ? worker_count(job) : 1;
     if (job->members == 0 && count >= needed) {
-        form_team(job, usable);
+        form_team(job, g_steal_pointer(&network), usable);
     }
 }

@@ -1,6 +1,7 @@
 #include "train/train.h"
 
 #include "base/quantity.h"
+#include "train/conditions.h"
 #include "train/disturber.h"
 #include "train/hosts/hosts.h"
 #include "train/job.h"
@@ -72,6 +73,7 @@ static PdResults *run_jobs(const PdScenario *scenario, int only, const PdSink *s
                      .router = router,
                      .jobs = g_ptr_array_new_with_free_func((GDestroyNotify)pd_job_free),
                      .worker_on = worker_on};
+    world.conditions = pd_conditions_new(&world);
     world.disturber = pd_disturber_new(&world);
     world.hosts = scenario->hosts != NULL ? pd_hosts_new(&world) : NULL;
     for (int i = 0; i < pd_length(scenario->jobs); i++) {
@@ -92,6 +94,7 @@ static PdResults *run_jobs(const PdScenario *scenario, int only, const PdSink *s
     g_ptr_array_unref(world.jobs);
     g_clear_pointer(&world.hosts, pd_hosts_free);
     pd_disturber_free(world.disturber);
+    pd_conditions_free(world.conditions);
     return results;
 }
 

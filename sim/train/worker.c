@@ -1,5 +1,6 @@
 #include "train/worker.h"
 
+#include "train/conditions.h"
 #include "train/disturber.h"
 #include "train/hosts/hosts.h"
 #include "train/job.h"
@@ -28,7 +29,7 @@ void pd_worker_init(PdWorker *worker, PdJob *job, int id, int gpu)
         .model = pd_workload_compute(job->spec->workload, world->scenario->platform->gpu_type[gpu]),
         .holds_state = true,
         .idle = true,
-        .slowdown = pd_disturber_slowdown(world->disturber, gpu),
+        .slowdown = pd_conditions_slowdown(world->conditions, gpu),
         .timer = {.fire = on_computed, .data = worker},
         .activity_since_s = job->spec->start_s,
     };

@@ -5,6 +5,7 @@
 #include "train/train.h"
 
 typedef struct PdWorker PdWorker;
+typedef struct PdConditions PdConditions;
 typedef struct PdDisturber PdDisturber;
 typedef struct PdHosts PdHosts;
 
@@ -15,6 +16,7 @@ typedef struct {
     PdPulse *pulse;
     PdEngine *engine;
     PdRouter *router; /* for the platform without failures */
+    PdConditions *conditions;
     PdDisturber *disturber;
     PdHosts *hosts; /* NULL if nothing contends for memory */
     GPtrArray *jobs;

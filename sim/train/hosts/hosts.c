@@ -1,6 +1,6 @@
 #include "train/hosts/hosts.h"
 
-#include "train/disturber.h"
+#include "train/conditions.h"
 #include "train/hosts/remedies.h"
 #include "train/hosts/streams.h"
 
@@ -52,8 +52,8 @@ static void refresh_node(PdHosts *hosts, int index)
         int gpu = hosts->gpus.item[i];
         const PdHostUse *use = hosts->tenants[gpu].use;
         if (use != NULL) {
-            pd_disturber_set_host_slowdown(hosts->world->disturber, gpu,
-                                           pd_pressure_on_worker(&node->pressure, use->share));
+            pd_conditions_set_host_slowdown(hosts->world->conditions, gpu,
+                                            pd_pressure_on_worker(&node->pressure, use->share));
         }
     }
     if (node->workers > 0) {

@@ -103,8 +103,7 @@ static bool ask(PdRemedies *self, int index, double reconfigure_s)
     }
     remedy.offload &= self->view.onload;
     node->memory.remedy = remedy;
-    node->charged_s += policy->charged_s;
-    policy->charged_s = 0;
+    node->charged_s += pd_instance_take_charge_s(policy);
     if (remedy.offload != before.offload || remedy.reserve_core != before.reserve_core ||
         remedy.limit != before.limit) {
         node->charged_s += reconfigure_s;

@@ -1,7 +1,7 @@
 #include "train/hosts/streams.h"
 
 #include "base/random.h"
-#include "train/disturber.h"
+#include "train/conditions.h"
 #include "train/hosts/paths.h"
 
 #include <math.h>
@@ -240,7 +240,8 @@ static void tell_links(PdStreams *streams, const Transfer *transfer)
         int link = g_array_index(transfer->links, int, i);
         if (streams->link_told[link] != streams->link_rate[link]) {
             streams->link_told[link] = streams->link_rate[link];
-            pd_disturber_set_stream_load(streams->world->disturber, link, streams->link_rate[link]);
+            pd_conditions_set_stream_load(streams->world->conditions, link,
+                                          streams->link_rate[link]);
         }
     }
 }

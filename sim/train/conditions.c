@@ -1,0 +1,158 @@
+#include "train/conditions.h"
+
+#include "train/job.h"
+
+#include <math.h>
+
+struct PdConditions {
+    PdWorld *world;
+    GSList **on_gpu, **on_link;           /* the factors that slow each */
+    int *vertex_failures, *link_failures; /* that are going on */
+    double *host_slowdown;                /* of each GPU */
+    double *stream_load;                  /* of each link */
+};
+
+PdConditions *pd_conditions_new(PdWorld *world)
+{
+    const PdGraph *graph = world->graph;
+    PdConditions *conditions = g_new(PdConditions, 1);
+    *conditions = (PdConditions){.world = world,
+                                 .on_gpu = pd_new(GSList *, graph->gpus),
+                                 .on_link = pd_new(GSList *, graph->links),
+                                 .vertex_failures = pd_new(int, graph->vertices),
+                                 .link_failures = pd_new(int, graph->links),
+                                 .host_slowdown = pd_new(double, graph->gpus),
+                                 .stream_load = pd_new(double, graph->links)};
+    for (int gpu = 0; gpu < graph->gpus; gpu++) {
+        conditions->host_slowdown[gpu] = 1;
+    }
+    return conditions;
+}
+
+static void free_lists(GSList **lists, int count)
+{
+    for (int i = 0; i < count; i++) {
+        g_slist_free(lists[i]);
+    }
+    g_free(lists);
+}
+
+void pd_conditions_free(PdConditions *conditions)
+{
+    free_lists(conditions->on_gpu, conditions->world->graph->gpus);
+    free_lists(conditions->on_link, conditions->world->graph->links);
+    g_free(conditions->vertex_failures);
+    g_free(conditions->link_failures);
+    g_free(conditions->host_slowdown);
+    g_free(conditions->stream_load);
+    g_free(conditions);
+}
+
+static double product(const GSList *factors)
+{
+    double factor = 1;
+    for (; factors != NULL; factors = factors->next) {
+        factor *= *(const double *)factors->data;
+    }
+    return factor;
+}
+
+double pd_conditions_slowdown(const PdConditions *conditions, int gpu)
+{
+    return conditions->host_slowdown[gpu] * product(conditions->on_gpu[gpu]);
+}
+
+bool pd_conditions_vertex_is_down(const PdConditions *conditions, int vertex)
+{
+    return conditions->vertex_failures[vertex] > 0;
+}
+
+bool pd_conditions_link_is_down(const PdConditions *conditions, int link)
+{
+    const PdGraph *graph = conditions->world->graph;
+    return conditions->link_failures[link] > 0 ||
+           pd_conditions_vertex_is_down(conditions, graph->from[link]) ||
+           pd_conditions_vertex_is_down(conditions, graph->to[link]);
+}
+
+static void refresh_gpu(const PdConditions *conditions, int gpu)
+{
+    PdWorker *worker = conditions->world->worker_on[gpu];
+    if (worker != NULL) {
+        pd_worker_set_slowdown(worker, pd_conditions_slowdown(conditions, gpu));
+    }
+}
+
+static void refresh_link(const PdConditions *conditions, int link)
+{
+    const PdWorld *world = conditions->world;
+    double bandwidth = pd_conditions_link_is_down(conditions, link)
+                           ? 0
+                           : world->graph->bandwidth[link] / product(conditions->on_link[link]);
+    pd_engine_set_bandwidth(world->engine, link,
+                            fmax(bandwidth - conditions->stream_load[link], bandwidth / 10));
+}
+
+static GSList *with_change(GSList *factors, const double *factor, bool starts)
+{
+    return starts ? g_slist_prepend(factors, (void *)factor) : g_slist_remove(factors, factor);
+}
+
+void pd_conditions_slow_gpu(PdConditions *conditions, int gpu, const double *factor, bool starts)
+{
+    conditions->on_gpu[gpu] = with_change(conditions->on_gpu[gpu], factor, starts);
+    refresh_gpu(conditions, gpu);
+}
+
+void pd_conditions_slow_link(PdConditions *conditions, int link, const double *factor, bool starts)
+{
+    conditions->on_link[link] = with_change(conditions->on_link[link], factor, starts);
+    refresh_link(conditions, link);
+}
+
+void pd_conditions_set_host_slowdown(PdConditions *conditions, int gpu, double slowdown)
+{
+    conditions->host_slowdown[gpu] = slowdown;
+    refresh_gpu(conditions, gpu);
+}
+
+void pd_conditions_set_stream_load(PdConditions *conditions, int link, double bandwidth)
+{
+    conditions->stream_load[link] = bandwidth;
+    refresh_link(conditions, link);
+}
+
+static void count_failure(PdConditions *conditions, PdDisturbanceKind kind, int target, int change)
+{
+    const PdGraph *graph = conditions->world->graph;
+    if (kind == PD_FAIL_LINK) {
+        conditions->link_failures[target] += change;
+    } else if (kind == PD_FAIL_GPU) {
+        conditions->vertex_failures[target] += change;
+    } else {
+        for (int vertex = 0; vertex < graph->vertices; vertex++) {
+            conditions->vertex_failures[vertex] += graph->node[vertex] == target ? change : 0;
+        }
+    }
+}
+
+void pd_conditions_fail(PdConditions *conditions, PdDisturbanceKind kind, const int *targets,
+                        int count, bool starts)
+{
+    const PdWorld *world = conditions->world;
+    for (int i = 0; i < count; i++) {
+        count_failure(conditions, kind, targets[i], starts ? 1 : -1);
+    }
+    for (int link = 0; link < world->graph->links; link++) {
+        if (pd_conditions_link_is_down(conditions, link) !=
+            (pd_engine_bandwidths(world->engine)[link] == 0)) {
+            refresh_link(conditions, link);
+        }
+    }
+    for (guint i = 0; i < world->jobs->len; i++) {
+        PdJob *job = world->jobs->pdata[i];
+        if (job->has_started && job->result.ended_by == NULL) {
+            pd_engine_set_timer(world->engine, &job->review, pd_now(world));
+        }
+    }
+}

@@ -1,0 +1,28 @@
+/* What is slowed, loaded or down in the cluster as of now. Each change is passed on to the engine,
+ * the workers and the jobs. */
+#pragma once
+
+#include "train/world.h"
+
+PdConditions *pd_conditions_new(PdWorld *world);
+void pd_conditions_free(PdConditions *conditions);
+
+/* Starts or ends a slowdown of a GPU or a link. Those that overlap multiply. Each is known by the
+ * address of its factor, which must last as long as it does. */
+void pd_conditions_slow_gpu(PdConditions *conditions, int gpu, const double *factor, bool starts);
+void pd_conditions_slow_link(PdConditions *conditions, int link, const double *factor, bool starts);
+
+/* Starts or ends a failure of some GPUs, links or nodes, as `kind` says. Failures may overlap. */
+void pd_conditions_fail(PdConditions *conditions, PdDisturbanceKind kind, const int *targets,
+                        int count, bool starts);
+
+/* A lasting slowdown of a GPU by its host, and the bytes a second that streams take from a link.
+ * Each replaces the one before. Streams leave a link a tenth of its bandwidth at least. */
+void pd_conditions_set_host_slowdown(PdConditions *conditions, int gpu, double slowdown);
+void pd_conditions_set_stream_load(PdConditions *conditions, int link, double bandwidth);
+
+double pd_conditions_slowdown(const PdConditions *conditions, int gpu);
+
+/* A link is also down while either of its ends is. */
+bool pd_conditions_vertex_is_down(const PdConditions *conditions, int vertex);
+bool pd_conditions_link_is_down(const PdConditions *conditions, int link);

@@ -1,0 +1,24 @@
+/* The platform as one team routes over it: without the links that are down, nor those that were
+ * when the team was formed. */
+#pragma once
+
+#include "train/world.h"
+
+typedef struct {
+    PdGraph graph;
+    PdRouter *router;
+    bool *was_down;
+} PdTeamNetwork;
+
+typedef enum {
+    PD_LINK_NO_NEWS,
+    PD_LINK_LOST,    /* the team could use it until now */
+    PD_LINK_RETURNED /* a new team could use it */
+} PdLinkNews;
+
+PdTeamNetwork *pd_team_network_new(const PdWorld *world);
+void pd_team_network_free(PdTeamNetwork *network);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PdTeamNetwork, pd_team_network_free)
+
+/* Brings one link up to date. */
+PdLinkNews pd_team_network_refresh(PdTeamNetwork *network, const PdWorld *world, int link);
