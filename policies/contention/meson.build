@@ -2,7 +2,12 @@ policy_lists += {'contention': {
   'none': {'sources': files('none.c')},
   'offload': {'sources': files('offload.c')},
   'predict': {
-    'sources': files('predict/forest.c', 'predict/model_file.c', 'predict/predict.c'),
+    'sources': files(
+      'predict/forest.c',
+      'predict/model_file.c',
+      'predict/predict.c',
+      'predict/trees.c',
+    ),
     'needs': [
       cc.find_library('xgboost', has_headers: 'xgboost/c_api.h'),
       dependency('jansson', include_type: 'system'),

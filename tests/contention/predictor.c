@@ -1,5 +1,6 @@
 /* The forest's commands, its files, and the reader of `perf stat -x`. */
 #include "base/random.h"
+#include "contention/forest_file.h"
 #include "contention/nodes.h"
 #include "formats/hosts/readings.h"
 
@@ -121,6 +122,44 @@ static void a_changed_model_is_refused(void)
     paddock_fails(2, "*cannot read the model*", "predictor apply absent.json 0-0.perf");
 }
 
+/* Two trees of one split each. The second counter's 30 a second lead to leaves of 0 and 0.5. */
+static char *read_stumps(void)
+{
+    write_file("stumps.perf", "5,,cycles,1,100\n30,,faults,1,100\n1e9,ns,duration_time,1,100\n");
+    return read_file(source_path("tests/fuzz/samples/forest-trees/stumps.json"));
+}
+
+static void a_prediction_is_the_exponential_of_the_leaves_sum(void)
+{
+    g_autofree char *trees = read_stumps();
+    write_forest("stumps.json", trees);
+    json_auto_t *applied = paddock_json("predictor apply stumps.json stumps.perf");
+    assert_near(number_at(applied, "rows.0.slowdown"), exp(0.5), 1e-6);
+}
+
+static void broken_trees_are_refused_whatever_their_checksum(void)
+{
+    static const char *const cases[][3] = {
+        {"left_children\":[1", "left_children\":[9999999", "*has been changed*"},
+        {"left_children\":[1", "left_children\":[0", "*has been changed*"},
+        {"2147483647,0", "2147483647,9999999", "*has been changed*"},
+        {"split_indices\":[0", "split_indices\":[2", "*has been changed*"},
+        {"\"id\":1", "\"id\":0", "*has been changed*"},
+        {"tree_info\":[0", "tree_info\":[7", "*has been changed*"},
+        {"num_trees\":\"2", "num_trees\":\"3", "*has been changed*"},
+        {"{", " {", "*has been changed*"},
+        {"sum_hessian", "sum", "*broken.json cannot be loaded*"},
+        {"[20.0,0.125,0.5]", "[20.0,0.125,1e30]", "*a slowdown of inf*"},
+    };
+    g_autofree char *trees = read_stumps();
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(GString) text = g_string_new(trees);
+        g_assert_cmpuint(g_string_replace(text, cases[i][0], cases[i][1], 1), ==, 1);
+        write_forest("broken.json", text->str);
+        paddock_fails(2, cases[i][2], "predictor apply broken.json stumps.perf");
+    }
+}
+
 /* Each is 3,000 of its first counter in 2 s. */
 static void perfs_layouts_read_alike(void)
 {
@@ -172,6 +211,8 @@ int main(int argc, char **argv)
     ADD_TEST(a_workload_left_out_is_not_remembered);
     ADD_TEST(counters_that_do_not_match_the_model_are_refused);
     ADD_TEST(a_changed_model_is_refused);
+    ADD_TEST(a_prediction_is_the_exponential_of_the_leaves_sum);
+    ADD_TEST(broken_trees_are_refused_whatever_their_checksum);
     ADD_TEST(perfs_layouts_read_alike);
     ADD_TEST(bad_runs_say_where_and_why);
     return g_test_run();

@@ -35,6 +35,7 @@ bool forest_fail(PdForestFault *fault, const char *format, ...)
 
 bool forest_check(int status, PdForestFault *fault)
 {
+    /* A stack trace follows the first line. */
     const char *text = status != 0 ? XGBGetLastError() : "";
     return status == 0 || forest_fail(fault, "XGBoost: %.*s", (int)strcspn(text, "\n"), text);
 }
@@ -163,12 +164,18 @@ static bool predict(const PdForest *forest, const PdCounterSamples *samples, dou
     if (matrix == NULL) {
         return false;
     }
-    bst_ulong count = 0;
+    static const char all_trees[] = "{\"type\": 0, \"training\": false, \"iteration_begin\": 0, "
+                                    "\"iteration_end\": 0, \"strict_shape\": false}";
+    const bst_ulong *shape = NULL;
+    bst_ulong dimensions = 0;
     const float *logarithm = NULL;
-    bool is_sound =
-        forest_check(XGBoosterPredict(forest->booster, matrix, 0, 0, 0, &count, &logarithm), fault);
+    bool is_sound = forest_check(XGBoosterPredictFromDMatrix(forest->booster, matrix, all_trees,
+                                                             &shape, &dimensions, &logarithm),
+                                 fault);
     for (int row = 0; is_sound && row < samples->rows; row++) {
         slowdown[row] = exp((double)logarithm[row]);
+        is_sound = isnormal(slowdown[row]) ||
+                   forest_fail(fault, "the model gives a slowdown of %g", slowdown[row]);
     }
     XGDMatrixFree(matrix);
     return is_sound;

@@ -1,10 +1,12 @@
 /* A saved forest: JSON with a version, the counters' names, their origin, and XGBoost's own model
- * as a string. XGBoost trusts what it loads, so a checksum guards that string. */
+ * as a string. A checksum covers that string and the names. */
 #include "contention/predict/forest.h"
+#include "contention/predict/trees.h"
 
 #include <errno.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 #include <zlib.h>
 
 enum {
@@ -47,7 +49,7 @@ bool forest_save(const PdForest *forest, const char *path, PdForestFault *fault)
 static json_t *read_model(const char *path, PdForestFault *fault)
 {
     struct stat status;
-    if (stat(path, &status) != 0) {
+    if (stat(path, &status) != 0 || access(path, R_OK) != 0) {
         forest_fail(fault, "cannot read the model %s: %s", path, strerror(errno));
         return NULL;
     }
@@ -58,8 +60,7 @@ static json_t *read_model(const char *path, PdForestFault *fault)
                     path, MOST_MIB);
         return NULL;
     }
-    json_error_t error;
-    json_auto_t *model = json_load_file(path, 0, &error);
+    json_auto_t *model = json_load_file(path, JSON_REJECT_DUPLICATES, NULL);
     const char *format = json_string_value(json_object_get(model, "format"));
     if (format == NULL || strcmp(format, format_name) != 0) {
         forest_fail(fault,
@@ -75,6 +76,15 @@ static json_t *read_model(const char *path, PdForestFault *fault)
     return json_incref(model);
 }
 
+/* Parameters take effect only when the booster is next used. So it is asked something first, or it
+ * would load with a thread for each core, and print warnings. */
+static bool load_trees(const PdForest *forest, const char *trees, size_t size, PdForestFault *fault)
+{
+    bst_ulong width = 0;
+    return forest_check(XGBoosterGetNumFeature(forest->booster, &width), fault) &&
+           forest_check(XGBoosterLoadModelFromBuffer(forest->booster, trees, size), fault);
+}
+
 PdForest *forest_load(const char *path, PdForestFault *fault)
 {
     json_auto_t *model = read_model(path, fault);
@@ -88,14 +98,15 @@ PdForest *forest_load(const char *path, PdForestFault *fault)
     json_int_t sum = 0;
     if (json_unpack(model, "{ss so sI ss%}", "origin", &origin, "counters", &counters, "crc32",
                     &sum, "xgboost", &trees, &size) != 0 ||
-        sum < 0 || json_array_size(counters) == 0 || sum != checksum(counters, trees, size)) {
+        sum < 0 || json_array_size(counters) == 0 || sum != checksum(counters, trees, size) ||
+        !trees_are_sound(json_object_get(model, "xgboost"), json_array_size(counters))) {
         forest_fail(fault, "%s has been changed since it was saved; train it again", path);
         return NULL;
     }
     PdForest *forest = forest_new(json_incref(counters), strcmp(origin, "measured") != 0, fault);
-    if (forest != NULL &&
-        !(forest_check(XGBoosterLoadModelFromBuffer(forest->booster, trees, size), fault) &&
-          forest_check(XGBoosterSetParam(forest->booster, "nthread", "1"), fault))) {
+    if (forest != NULL && !load_trees(forest, trees, size, fault)) {
+        PdForestFault cause = *fault;
+        forest_fail(fault, "%s cannot be loaded; train it again. %s", path, cause.text);
         forest_free(forest);
         return NULL;
     }
