@@ -4,6 +4,7 @@
 #include "formats/examples_csv.h"
 #include "formats/hardware/network_log.h"
 #include "formats/hosts/perf_stat.h"
+#include "formats/hosts/readings.h"
 #include "formats/idx.h"
 #include "formats/importers/fabrics.h"
 #include "formats/importers/node_draft.h"
@@ -17,11 +18,13 @@
 #include "formats/stragglers.h"
 #include "formats/studies/baseline_file.h"
 #include "formats/studies/journal.h"
+#include "formats/studies/step_prints.h"
 #include "formats/studies/sweep_folder.h"
 #include "formats/text.h"
 #include "formats/trace_reader.h"
 #include "formats/yaml.h"
 #include "plan/check.h"
+#include "policies.h"
 #include "study/plot/findings.h"
 #include "support/files.h"
 #include "support/program.h"
@@ -106,6 +109,14 @@ static bool read_platform(const char *path, GError **error)
     return is_platform(read_inside(path, error), error);
 }
 
+static bool read_profile(const char *path, GError **error)
+{
+    g_autofree char *named = g_strconcat("platform.profiles.fast=", path, NULL);
+    return is_inside(path, error) &&
+           is_scenario(pd_scenario_load("scenario.yaml", (const char *[]){named, NULL}, error),
+                       error);
+}
+
 static bool read_workload(const char *path, GError **error)
 {
     g_autofree char *named = g_strconcat("workload=", path, NULL);
@@ -144,6 +155,15 @@ static bool read_stragglers(const char *path, GError **error)
     g_assert_true(document == NULL || pd_stragglers_read(document, &trace, NULL));
     g_free(trace.slowdown);
     return document != NULL;
+}
+
+static bool read_straggler_trace(const char *path, GError **error)
+{
+    g_autoptr(PdNode) document = read_inside(path, error);
+    PdStragglerTrace trace = {0};
+    bool is_read = document != NULL && pd_stragglers_read(document, &trace, error);
+    g_free(trace.slowdown);
+    return is_read;
 }
 
 static bool read_pollux(const char *path, GError **error)
@@ -192,6 +212,16 @@ static bool read_perf(const char *path, GError **error)
     double duration_s = 0;
     g_autoptr(GArray) counters = pd_perf_stat_read(path, &duration_s, error);
     return counters != NULL;
+}
+
+static bool read_predictor_runs(const char *path, GError **error)
+{
+    g_autofree char *text = pd_text_read(path, PD_MIB, error);
+    if (text != NULL && strchr(text, '/') != NULL) {
+        return pd_refuse(error, "it may name a path outside the folder");
+    }
+    g_autoptr(PdReadings) readings = text != NULL ? pd_readings_of_table(path, error) : NULL;
+    return readings != NULL;
 }
 
 static PdImport new_import(void)
@@ -266,14 +296,28 @@ static void skip_worker(void *data, const PdWorkerRecord *record)
     (void)data, (void)record;
 }
 
+static void skip_event(void *data, const PdEventRecord *record)
+{
+    (void)data, (void)record;
+}
+
+static void skip_collective(void *data, const PdCollectiveRecord *record)
+{
+    (void)data, (void)record;
+}
+
 static bool read_run(const char *path, GError **error)
 {
     (void)path;
     const char *none[] = {NULL};
     g_autoptr(PdFindings) findings =
         pd_findings_load((const char *[]){"run", NULL}, none, none, error);
-    return findings != NULL &&
-           pd_traces_replay("run", &(PdSink){.step = skip_step, .worker = skip_worker}, error);
+    PdSink sink = {.step = skip_step,
+                   .worker = skip_worker,
+                   .event = skip_event,
+                   .collective = skip_collective};
+    return findings != NULL && pd_traces_replay("run", &sink, error) &&
+           pd_step_prints_read("run", error) != NULL;
 }
 
 static bool read_sweep(const char *path, GError **error)
@@ -297,19 +341,29 @@ const Target targets[] = {
     {"scenario", "input.yaml", read_scenario},
     {"platform", "input.yaml", read_platform},
     {"workload", "input.yaml", read_workload},
+    {"profile", "input.yaml", read_profile},
     {"override", "input", read_override},
     {"study", "input.yaml", read_study},
     {"baseline", "input.yaml", read_baseline},
     {"stragglers", "input.csv", read_stragglers},
+    {"straggler-trace", "input.yaml", read_straggler_trace},
     {"pollux-run", "pollux/validation-64.csv", read_pollux},
     {"pollux-times", "pollux/times.csv", read_pollux},
     {"examples", "input.csv", read_examples},
     {"idx", "idx/train-images", read_idx},
+    {"idx-labels", "idx/train-labels", read_idx},
     {"ratings", "input", read_ratings},
     {"plan", "input.json", read_plan},
     {"msccl", "input.xml", read_plan},
     {"network-log", "input", read_network_log},
     {"perf", "input", read_perf},
+    {"predictor-runs", "input.csv", read_predictor_runs},
+    {"forest", "input.json", read_forest},
+    {"forest-trees", "input.json", read_forest_trees},
+    {"answer-batch", "input", read_batch_answers},
+    {"answer-sync", "input", read_sync_answers},
+    {"answer-allreduce", "input", read_allreduce_answers},
+    {"answer-contention", "input", read_contention_answers},
     {"nvidia-smi", "input", read_nvidia_smi},
     {"nccl-xml", "input", read_nccl_xml},
     {"ibnetdiscover", "input", read_ibnetdiscover},
@@ -320,6 +374,9 @@ const Target targets[] = {
     {"step-log", "input.csv", read_step_log},
     {"summary", "run/summary.json", read_run},
     {"run-trace", "run/workers.csv", read_run},
+    {"run-steps", "run/steps.csv", read_run},
+    {"run-events", "run/events.csv", read_run},
+    {"run-collectives", "run/collectives.csv", read_run},
     {"sweep", "sweep/sweep.json", read_sweep},
     {"results", "sweep/results.csv", read_sweep},
     {"journal", "journal/input.jsonl", read_journal},

@@ -1,7 +1,7 @@
 #include "cli/predictor/learning.h"
 
 #include "base/arrays.h"
-#include "cli/predictor/tools.h"
+#include "formats/hosts/forest_tools.h"
 #include "formats/text.h"
 #include "study/plot/figure.h"
 

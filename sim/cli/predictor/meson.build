@@ -1,4 +1,4 @@
-cli_sources += files('learning.c', 'tools.c')
+cli_sources += files('learning.c')
 commands += {
   'predictor_train': files('predictor_train.c'),
   'predictor_apply': files('predictor_apply.c'),

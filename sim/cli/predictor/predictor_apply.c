@@ -1,5 +1,5 @@
 #include "cli/command.h"
-#include "cli/predictor/tools.h"
+#include "formats/hosts/forest_tools.h"
 #include "formats/hosts/readings.h"
 #include "run/child.h"
 

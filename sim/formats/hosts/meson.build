@@ -1,1 +1,1 @@
-sim_sources += files('hosts.c', 'perf_stat.c', 'presets.c', 'readings.c', 'streams.c')
+sim_sources += files('forest_tools.c', 'hosts.c', 'perf_stat.c', 'presets.c', 'readings.c', 'streams.c')

@@ -1,4 +1,4 @@
-#include "cli/predictor/tools.h"
+#include "formats/hosts/forest_tools.h"
 
 #include "formats/shipped.h"
 
