@@ -9,10 +9,11 @@ set ytics offset 0.6, 0
 set cbtics offset -0.7, 0 scale 0
 set grid back lt 1 lc "#e8e8e8" lw 0.4
 set errorbars 0.5
-set pointintervalbox 0
+# An error bar blanks a disc of this size round its point. gnuplot 5 takes 0 for 1.
+set pointintervalbox 0.001
 set clip two
 set style fill solid noborder
-band = 0.2 # the opacity of a band
+band = 0.2 # the opacity of a band; it is halved among many
 
 # Colours that colour-blind readers can tell apart, from Okabe and Ito's set and Paul Tol's. Each
 # style has its own symbol and dashes too, which is what is left in grey print.
@@ -21,13 +22,16 @@ shapes = "5 9 11 7 13 15 4 8 6 10 2 12"
 set dashtype 11 (5, 3)
 set dashtype 12 (2, 3)
 set dashtype 13 (8, 3, 2, 3)
-dashes = "1 11 13 1 12 1 11 13 12 1 11 13"
-# Styles 1 to 24 are the main ones. 101, 201 and so on have the colour of 1, with other symbols.
+set dashtype 10 solid
+dashes = "0 1 3 0 2 0 1 3 2 0 1 3"
+# Styles 1 to 24 are the main ones. 101, 201 and so on have the colour of 1, with other symbols
+# and dashes.
 do for [i = 0:23] {
     do for [kin = 0:11] {
         k = (i + 6 * (i / 12) + 5 * kin) % 12 + 1
+        dash = 10 + (int(word(dashes, (i + 6 * (i / 12)) % 12 + 1)) + kin) % 4
         set style line 100 * kin + i + 1 lc rgb word(colours, i % 12 + 1) lw 1 \
-            pt int(word(shapes, k)) ps 0.4 dt int(word(dashes, k))
+            pt int(word(shapes, k)) ps 0.4 dt dash
     }
 }
 
@@ -36,7 +40,7 @@ set style line 25 lc "#004488"
 set style line 26 lc "#ddaa33"
 set style line 27 lc "#e0e0e0"
 # Events, in the order of colours.csv.
-set style line 28 lc "#cc3311" lw 0.6 pt 11 ps 0.4
+set style line 28 lc "#cc3311" lw 0.6 pt 12 ps 0.35
 set style line 29 lc "#000000" lw 1 pt 2 ps 0.5
 set style line 30 lc "#009e73" lw 0.8 pt 6 ps 0.45
 set style line 31 lc "#000000" lw 0.7 pt 1 ps 0.5
@@ -55,6 +59,8 @@ set style line 43 lc "#cc79a7" lw 0.7 pt 14 ps 0.45
 set style line 44 lc "#777777" lw 0.7 pt 6 ps 0.45
 # Work that a failure cut off.
 set style line 45 lc "#ee6677"
+# A worker that has sped up.
+set style line 46 lc "#0072b2" lw 0.7 pt 8 ps 0.5
 
 ground = 62
 set style line ground lc "#ffffff" lw 1.5 pt 7 ps 0.75

@@ -8,7 +8,7 @@
 
 static const char *const awkward[] = {"a_b^c {d}",  "`touch ran`", "\"1\" 'two'", "''",
                                       "50% & %s%n", "=1+@x $y",    "é ü ñ",       "\\n \\U+221E \\",
-                                      "#1;exit",    "<b>&amp;",    NULL};
+                                      "#1;exit",    "<b>&amp;",    "'17 \"2",     NULL};
 
 static void save(const PdFigure *figure, const char *path)
 {
@@ -105,6 +105,8 @@ static void ticks_are_round_and_never_collide(void)
     PdScale tens = pd_scale_fit(&(PdAxis){0}, (PdExtent){0, 100, false}, 200, false);
     g_assert_cmpint(tens.ticks, ==, 6);
     g_assert_cmpstr(tens.text[1].text, ==, "20");
+    PdScale loss = pd_scale_fit(&(PdAxis){.log = true}, (PdExtent){0.6, 2.5, false}, 120, true);
+    g_assert_cmpint(loss.ticks, ==, 4); /* 0.7, 1, 1.5 and 2 */
     const double ends[][2] = {{1, 1}, {0.05, 0.13}, {1e-9, 1e12},    {1e6, 1e6 + 1},
                               {3, 4}, {1, 8192},    {1e-100, 1e100}, {1e15, 1e15 + 1}};
     for (size_t i = 0; i < 2 * G_N_ELEMENTS(ends); i++) {
@@ -131,6 +133,7 @@ static void an_empty_figure_or_unknown_format_is_refused(void)
     g_assert_error(error, PD_ERROR, PD_ERROR_INPUT);
     pd_series_add(pd_figure_series(figure, "one", PD_MARK_LINE), 1, 1);
     g_assert_false(pd_figure_save(figure, "none/f.jpg", NULL));
+    g_assert_false(pd_figure_check_output("none/f.jpg", NULL));
     g_assert_false(g_file_test("none", G_FILE_TEST_EXISTS));
     save(figure, "lone-point.png");
 }

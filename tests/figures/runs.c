@@ -63,6 +63,22 @@ static void a_timeline_opens_on_a_failure_and_follows_the_restart(void)
     assert_span("f/plots/jobs.dat", "running", 0, 0, 0, 0.5 + 20 * 0.04);
 }
 
+/* Both workers first pull 10 MB over the server's one link of 1 GB/s, which takes them 20 ms. */
+static void the_first_pull_of_a_late_job_is_communication(void)
+{
+    write_file("late.yaml", "platform:\n"
+                            "  nodes: [{count: 2, gpus: 1, gpu: any, nic: &nic {bandwidth: 1GB/s, "
+                            "latency: 0}}, {gpus: 0, nic: *nic}]\n"
+                            "workload: {gradient: 10MB, compute: {any: {per_sample: 1ms}}}\n"
+                            "jobs: [{count: 2, start: 1s, servers: 1, batch: {global: 20}, "
+                            "stop: {steps: 3}}]\n");
+    paddock_ok("run late.yaml --out late");
+    paddock_ok("plot late --kind timeline");
+    json_auto_t *pulls = series_rows("late/plots/timeline.dat", "communication");
+    assert_near(cell(pulls, 0, 1), 1, 1e-6);
+    assert_near(cell(pulls, 0, 2), 1.02, 1e-6);
+}
+
 static void waiting_breakdown_batch_and_step_times_match_the_closed_form(void)
 {
     run_pair("w", "");
@@ -122,6 +138,21 @@ static void runs_are_named_by_what_sets_them_apart(void)
     paddock_fails(2, "*one --label for each of the 2*", "plot even double --label x");
 }
 
+static void a_case_whose_first_seed_failed_is_drawn_from_the_next(void)
+{
+    run_pair("partly/runs/second", "");
+    write_file("partly/sweep.json",
+               "{\"version\": 1, \"variants\": [\"only\"], \"vary\": {}, \"seeds\": [1, 2]}");
+    write_file("partly/results.csv",
+               "variant,seed,status,time_s,steps,samples,metric,reached,rebalances,gpu_hours,cost,"
+               "compute_s,comm_s,wait_s,run\n"
+               "only,1,crashed\nonly,2,ok,0.8,20,400,,,0,1,,0.4,0.2,0.2,runs/second\n");
+    paddock_ok("plot partly --kind timeline,cdf --from 1");
+    assert_span("partly/plots/timeline.dat", "compute", 0, 0, 0, 0.01);
+    json_auto_t *steps = series_rows("partly/plots/cdf.dat", "only");
+    assert_near(cell(steps, -1, 0), 0.04, 1e-3);
+}
+
 static void accuracy_ends_at_the_runs_result_and_its_band_spans_the_seeds(void)
 {
     const char *run = "run demo --set batch.policy=static --set batch.global=4096 --set jitter=20% "
@@ -161,7 +192,7 @@ static void write_shared_run(void)
     write_file("shared/workers.csv",
                "job,step,worker,batch,start_s,compute_s,push_s,wait_s,comm_s,staleness\n"
                "0,1,0,10,0,2,0.5,0,1,0\n0,1,1,10,0,2,0.5,0,1,0\n1,1,0,10,2,2,1,0,2,0\n"
-               "0,2,0,10,4,2,0.5,1.25,1.75,2\n0,2,1,10,3,3,1,0,2,0\n");
+               "0,2,0,10,4,2,0.5,1.25,1.75,2\n0,2,1,10,3,3,1,0,2,0\n0,3,1,0,8,0,0,0,0,0\n");
     write_file("shared/events.csv", "job,step,time_s,source,kind,worker,value,subject\n"
                                     "0,2,4.5,ssp,move,1,0,\n,,7,cluster,fail,4,,g4\n"
                                     "1,2,7.5,job,restart,,,\n");
@@ -183,7 +214,9 @@ static void jobs_moves_failures_staleness_and_loss_are_placed_as_recorded(void)
     json_auto_t *restarts = series_rows("shared/plots/jobs.dat", "restart");
     g_assert_true(cell(restarts, 0, 0) == 7.5 && cell(restarts, 0, 1) == 1);
     json_auto_t *stale = series_rows("shared/plots/staleness.dat", "early");
-    g_assert_true(cell(stale, 0, 1) == 75 && cell(stale, 1, 1) == 0 && cell(stale, 2, 1) == 25);
+    /* Three of the four gradients are fresh. The row without a batch is no gradient. */
+    g_assert_true(cell(stale, 1, 0) == 0 && cell(stale, 1, 1) == 75);
+    g_assert_true(cell(stale, -1, 0) == 2 && cell(stale, -1, 1) == 100);
     json_auto_t *by_time = series_rows("shared/plots/loss.dat", "late");
     g_assert_true(cell(by_time, 0, 0) == 10 - 2 && cell(by_time, 0, 1) == 3);
     json_auto_t *by_samples = series_rows("shared/plots/loss-samples.dat", "early");
@@ -199,6 +232,9 @@ static void a_thousand_workers_stay_legible(void)
     assert_all_legible("big/plots", 4);
     json_auto_t *band = series_rows("big/plots/batch.dat", "a100");
     assert_near(cell(band, 0, 1), 4096.0 / 1024, 0);
+    json_auto_t *groups = series_rows("big/plots/waiting.dat", "saddle");
+    g_assert_cmpuint(json_array_size(groups), ==, 64);
+    assert_near(cell(groups, 0, 0), (0 + 15) / 2.0, 0);
 }
 
 static void nothing_is_replaced_without_force(void)
@@ -242,9 +278,11 @@ int main(int argc, char **argv)
     ADD_TEST(a_timeline_shows_the_steps_asked_for);
     ADD_TEST(a_timeline_of_sparse_traces_shows_a_traced_step);
     ADD_TEST(a_timeline_opens_on_a_failure_and_follows_the_restart);
+    ADD_TEST(the_first_pull_of_a_late_job_is_communication);
     ADD_TEST(waiting_breakdown_batch_and_step_times_match_the_closed_form);
     ADD_TEST(perfetto_slices_fill_each_workers_time_without_overlap);
     ADD_TEST(runs_are_named_by_what_sets_them_apart);
+    ADD_TEST(a_case_whose_first_seed_failed_is_drawn_from_the_next);
     ADD_TEST(accuracy_ends_at_the_runs_result_and_its_band_spans_the_seeds);
     ADD_TEST(jobs_moves_failures_staleness_and_loss_are_placed_as_recorded);
     ADD_TEST(a_thousand_workers_stay_legible);

@@ -8,7 +8,7 @@
  * value is `low`. */
 typedef struct {
     double x, y, low, high;
-} PdPoint;
+} PdDatum;
 
 struct PdSeries {
     PdFigure *figure;
@@ -37,9 +37,9 @@ static inline const PdSeries *pd_series_at(const PdFigure *figure, int index)
     return figure->series->pdata[index];
 }
 
-static inline PdPoint pd_point_at(const PdSeries *series, int index)
+static inline PdDatum pd_point_at(const PdSeries *series, int index)
 {
-    return g_array_index(series->points, PdPoint, index);
+    return g_array_index(series->points, PdDatum, index);
 }
 
 static inline bool pd_mark_is_bar(PdMark mark)

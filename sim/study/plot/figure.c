@@ -82,7 +82,7 @@ PdSeries *pd_figure_series(PdFigure *figure, const char *label, PdMark mark)
         }
     }
     PdSeries *series = g_new(PdSeries, 1);
-    *series = (PdSeries){figure, kept, mark, pd_array_new(PdPoint)};
+    *series = (PdSeries){figure, kept, mark, pd_array_new(PdDatum)};
     g_ptr_array_add(figure->series, series);
     return series;
 }
@@ -109,7 +109,7 @@ static double drawable(const PdAxis *axis, double value)
     return fabs(value) < 1e100 && (value > 1e-100 || !axis->log) ? value : NAN;
 }
 
-static void append(PdSeries *series, PdPoint point)
+static void append(PdSeries *series, PdDatum point)
 {
     g_array_append_val(series->points, point);
 }
@@ -122,7 +122,7 @@ void pd_series_add(PdSeries *series, double x, double y)
 void pd_series_add_range(PdSeries *series, double x, double y, double low, double high)
 {
     const PdAxis *axis = &series->figure->y;
-    append(series, (PdPoint){drawable(&series->figure->x, x),
+    append(series, (PdDatum){drawable(&series->figure->x, x),
                              series->mark == PD_MARK_EVENTS ? 0 : drawable(axis, y),
                              drawable(axis, low), drawable(axis, high)});
 }
@@ -130,24 +130,24 @@ void pd_series_add_range(PdSeries *series, double x, double y, double low, doubl
 void pd_series_add_bar(PdSeries *series, const char *row, double value, double low, double high)
 {
     const PdAxis *axis = &series->figure->x;
-    append(series, (PdPoint){drawable(axis, value), pd_figure_row(series->figure, row),
+    append(series, (PdDatum){drawable(axis, value), pd_figure_row(series->figure, row),
                              drawable(axis, low), drawable(axis, high)});
 }
 
 void pd_series_add_span(PdSeries *series, int row, double from_x, double to_x)
 {
-    append(series, (PdPoint){from_x, row, from_x, to_x});
+    append(series, (PdDatum){from_x, row, from_x, to_x});
 }
 
 void pd_series_add_arrow(PdSeries *series, double x, int from_row, int to_row)
 {
-    append(series, (PdPoint){x, from_row, NAN, to_row});
+    append(series, (PdDatum){x, from_row, NAN, to_row});
 }
 
 void pd_series_add_cell(PdSeries *series, const char *column, const char *row, double value)
 {
     PdFigure *figure = series->figure;
-    PdPoint point = {place_of(&figure->columns, keep(figure, column)), pd_figure_row(figure, row),
+    PdDatum point = {place_of(&figure->columns, keep(figure, column)), pd_figure_row(figure, row),
                      value, NAN};
     if (!isnan(drawable(&(PdAxis){0}, value))) {
         append(series, point);

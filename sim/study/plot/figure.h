@@ -77,6 +77,6 @@ bool pd_figure_is_empty(const PdFigure *figure);
  * making the folder. It replaces what is there, and writes nothing if gnuplot fails. */
 bool pd_figure_save(const PdFigure *figure, const char *path, GError **error);
 
-/* Refuses, naming --force, if saving would replace an image, or a script or data file that is not
- * as a figure left it. */
+/* Refuses a name of no known format; and, naming --force, if saving would replace an image, or a
+ * script or data file that is not as a figure left it. */
 bool pd_figure_check_output(const char *path, GError **error);

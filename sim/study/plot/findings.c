@@ -92,6 +92,26 @@ int pd_findings_factor(const PdFindings *findings, const char *name, GError **er
     return -1;
 }
 
+const PdTrial *pd_case_kept_trial(const PdCase *of)
+{
+    for (int t = 0; t < pd_length(of->trials); t++) {
+        if (pd_trial_at(of, t)->folder != NULL) {
+            return pd_trial_at(of, t);
+        }
+    }
+    return NULL;
+}
+
+bool pd_findings_have_folders(const PdFindings *findings)
+{
+    for (int c = 0; c < pd_length(findings->cases); c++) {
+        if (pd_case_kept_trial(pd_case_at(findings, c)) != NULL) {
+            return true;
+        }
+    }
+    return false;
+}
+
 /* The end of a key: "count" for platform.nodes.0.count, unless another key ends so too. */
 static const char *short_name(const PdFindings *findings, int factor)
 {

@@ -60,6 +60,12 @@ static inline const char *pd_case_level(const PdFindings *findings, const PdCase
     return findings->factor[factor].levels->pdata[of->level[factor]];
 }
 
+/* The first trial whose folder was kept, or NULL. */
+const PdTrial *pd_case_kept_trial(const PdCase *of);
+
+/* Whether any case has one. */
+bool pd_findings_have_folders(const PdFindings *findings);
+
 /* A level as a legend names it: "saddle", or "jitter 5%". */
 char *pd_level_label(const PdFindings *findings, int factor, int level);
 

@@ -22,11 +22,13 @@ void pd_page_say(PdPage *page, const char *format, ...)
 
 void pd_page_text(PdPage *page, const char *text, double x, double y, const char *manner)
 {
-    g_autofree char *line = g_strdup(text);
-    for (char *at = line; *at != '\0'; at++) {
+    g_autoptr(GString) line = g_string_new(text);
+    for (char *at = line->str; *at != '\0'; at++) {
         *at = (char)(g_ascii_iscntrl(*at) ? ' ' : *at);
     }
-    g_autofree char *quoted = pd_gnuplot_quote(line);
+    /* gnuplot 6 turns \U+221E into a character however it is quoted. A word joiner has no width. */
+    g_string_replace(line, "\\U+", "\\\u2060U+", 0);
+    g_autofree char *quoted = pd_gnuplot_quote(line->str);
     pd_page_say(page, "set label %s at screen X(%.1f), Y(%.1f) %s front\n", quoted, x, y, manner);
 }
 
@@ -105,7 +107,7 @@ static Extents measure(PdPage *page)
                                                                            : &all.y;
         all.colour_label = mark == PD_MARK_CELLS ? series->label : all.colour_label;
         for (int k = 0; k < pd_length(series->points); k++) {
-            PdPoint point = pd_point_at(series, k);
+            PdDatum point = pd_point_at(series, k);
             if (mark == PD_MARK_STACKED && !isnan(point.x)) {
                 point.x = stacked[(int)point.y] += point.x;
             } else if (mark == PD_MARK_BARS && ++bars[(int)point.y] > 1) {

@@ -82,10 +82,13 @@ GStrv pd_text_wrap(const char *text, double width_pt, int most_lines)
 char *pd_gnuplot_quote(const char *text)
 {
     GString *quoted = g_string_new("\"");
-    for (; *text != '\0'; text++) {
-        if (strchr("\"\\`@'", *text) != NULL || g_ascii_iscntrl(*text)) {
-            /* After a leading zero gnuplot reads three more digits. */
-            g_string_append_printf(quoted, "\\0%03o", (unsigned)*text);
+    for (bool is_escaped = false; *text != '\0'; text++) {
+        /* gnuplot 5 reads a fourth digit after a leading zero, and 6 does not, so none may follow.
+         */
+        is_escaped = strchr("\"\\`@'", *text) != NULL || g_ascii_iscntrl(*text) ||
+                     (is_escaped && g_ascii_isdigit(*text));
+        if (is_escaped) {
+            g_string_append_printf(quoted, "\\%03o", (unsigned)*text);
         } else {
             g_string_append_c(quoted, *text);
         }

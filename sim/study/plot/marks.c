@@ -6,6 +6,12 @@
 
 static const double PIXEL_PT = 0.24;
 
+/* With more of these, they are drawn faintly so as not to hide what lies below. */
+enum {
+    MOST_BOLD_BANDS = 6,
+    MOST_BOLD_ARROWS = 60
+};
+
 /* Starts a block, and returns its index. */
 static int open_block(PdPage *page, const PdSeries *series, const char *columns)
 {
@@ -53,17 +59,17 @@ static double between(double from, double to, double share, bool is_log)
 /* The points that a line passes through. Repeats are left out, as they upset cairo's dashes. */
 static GArray *trace_line(const PdSeries *series)
 {
-    GArray *line = pd_array_new(PdPoint);
+    GArray *line = pd_array_new(PdDatum);
     for (int k = 0; k < pd_length(series->points); k++) {
-        PdPoint point = pd_point_at(series, k);
+        PdDatum point = pd_point_at(series, k);
         if (series->mark == PD_MARK_STAIRS) {
-            PdPoint before = pd_point_at(series, MAX(k - 1, 0));
+            PdDatum before = pd_point_at(series, MAX(k - 1, 0));
             bool goes_on =
                 k + 1 < pd_length(series->points) && !isnan(pd_point_at(series, k + 1).y);
             if (k > 0 && point.y == before.y && goes_on) {
                 continue;
             }
-            PdPoint corner = {point.x, before.y, NAN, NAN};
+            PdDatum corner = {point.x, before.y, NAN, NAN};
             if (fabs(point.y - before.y) > 0 && point.x != before.x) {
                 g_array_append_val(line, corner);
             }
@@ -85,8 +91,8 @@ static int put_symbols(PdPage *page, int index, const GArray *line)
     double next_pt = first_pt;
     double gone_pt = 0;
     for (guint k = 0; k < line->len; k++) {
-        PdPoint from = g_array_index(line, PdPoint, k);
-        PdPoint to = k + 1 < line->len ? g_array_index(line, PdPoint, k + 1) : (PdPoint){.x = NAN};
+        PdDatum from = g_array_index(line, PdDatum, k);
+        PdDatum to = k + 1 < line->len ? g_array_index(line, PdDatum, k + 1) : (PdDatum){.x = NAN};
         double across =
             share_of(&page->x, figure->x.log, to.x) - share_of(&page->x, figure->x.log, from.x);
         double length_pt = fmin(fabs(across), 1) * (page->right - page->left);
@@ -120,13 +126,14 @@ static void plot_curve(PdPage *page, int index, Layers *layers)
     g_autoptr(GArray) line = trace_line(series);
     bool has_ranges = false;
     for (guint k = 0; k < line->len; k++) {
-        PdPoint point = g_array_index(line, PdPoint, k);
+        PdDatum point = g_array_index(line, PdDatum, k);
         put_row(page, (double[]){point.x, point.y, point.low, point.high}, 4);
         has_ranges |= point.low < point.high;
     }
     if (has_ranges && series->mark == PD_MARK_LINE) {
-        add_part(layers->back, block, "1:3:4 with filledcurves ls %d fs transparent solid band",
-                 style);
+        bool is_crowded = pd_figure_count(page->figure, PD_MARK_LINE, G_MAXINT) > MOST_BOLD_BANDS;
+        add_part(layers->back, block, "1:3:4 with filledcurves ls %d fs transparent solid %s",
+                 style, is_crowded ? "band / 2" : "band");
     } else if (has_ranges) {
         add_part(layers->front, block, "1:2:3:4 with yerrorbars ls %d dt solid lw 0.6 pt -1",
                  style);
@@ -160,7 +167,7 @@ static void plot_boxes(PdPage *page, int index, Layers *layers)
     int block = open_block(page, series, "row from to top bottom low high");
     bool has_ranges = false;
     for (int k = 0; k < pd_length(series->points); k++) {
-        PdPoint point = pd_point_at(series, k);
+        PdDatum point = pd_point_at(series, k);
         double y = point.y + (share - (shares - 1) / 2.0) * thickness;
         double from = base;
         double to = point.x;
@@ -197,12 +204,15 @@ static void plot_arrows(PdPage *page, int index, Layers *layers)
     const PdSeries *series = pd_series_at(page->figure, index);
     int block = open_block(page, series, "x from to");
     for (int k = 0; k < pd_length(series->points); k++) {
-        PdPoint point = pd_point_at(series, k);
+        PdDatum point = pd_point_at(series, k);
         put_row(page, (double[]){point.x, point.y, point.high}, 3);
     }
-    const char *vectors = "1:2:(0):($3 - $2) with vectors head filled size screen X(3), 25 fixed";
-    add_part(layers->front, block, "%s ls ground", vectors);
-    add_part(layers->front, block, "%s ls %d", vectors, page->styles[index]);
+    bool is_crowded = series->points->len > MOST_BOLD_ARROWS;
+    const char *vectors = "1:2:(0):($3 - $2) with vectors head filled size screen";
+    const char *head = is_crowded ? "X(2), 20 fixed" : "X(3), 25 fixed";
+    add_part(layers->front, block, "%s %s ls ground%s", vectors, head, is_crowded ? " lw 0.5" : "");
+    add_part(layers->front, block, "%s %s ls %d%s", vectors, head, page->styles[index],
+             is_crowded ? " lw 0.25" : "");
 }
 
 /* Values are written in the cells if all of them fit. */
@@ -215,12 +225,12 @@ static void plot_cells(PdPage *page, int index, Layers *layers)
     bool fits = height_pt >= PD_FONT_PT;
     int block = open_block(page, series, "column row value");
     for (int k = 0; k < pd_length(series->points); k++) {
-        PdPoint point = pd_point_at(series, k);
+        PdDatum point = pd_point_at(series, k);
         put_row(page, (double[]){point.x, point.y, point.low}, 3);
         fits &= pd_text_width_pt(pd_short_number(point.low).text) + 2 <= width_pt;
     }
     for (int k = 0; fits && k < pd_length(series->points); k++) {
-        PdPoint point = pd_point_at(series, k);
+        PdDatum point = pd_point_at(series, k);
         pd_page_text(page, pd_short_number(point.low).text, page->left + (point.x + 0.5) * width_pt,
                      page->top + (point.y + 0.5) * height_pt,
                      point.low < (page->colour.min + page->colour.max) / 2

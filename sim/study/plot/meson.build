@@ -11,6 +11,7 @@ sim_sources += files(
   'kinds/grids.c',
   'kinds/jobs.c',
   'kinds/perfetto.c',
+  'kinds/roster.c',
   'kinds/table.c',
   'kinds/timeline.c',
   'kinds/window.c',

@@ -8,7 +8,6 @@
 #include <string.h>
 
 enum {
-    MOST_LINES = 24, /* as many as there are styles */
     MOST_ROWS = 144,
     MOST_CELLS = 20000,
     MOST_UNASKED_RUNS = 12
@@ -27,17 +26,17 @@ typedef struct {
 #define RIVALS "two variants or more that reached their end, with seeds in common"
 
 static const Kind kinds[] = {
-    {"accuracy", MOST_LINES, "kept runs with a learner" STEPS, pd_plot_accuracy, NULL},
-    {"loss", MOST_LINES, "kept runs of a real learner" STEPS, pd_plot_loss, NULL},
-    {"loss-samples", MOST_LINES, "kept runs of a real learner" STEPS, pd_plot_loss_by_samples,
+    {"accuracy", PD_MOST_LINES, "kept runs with a learner" STEPS, pd_plot_accuracy, NULL},
+    {"loss", PD_MOST_LINES, "kept runs of a real learner" STEPS, pd_plot_loss, NULL},
+    {"loss-samples", PD_MOST_LINES, "kept runs of a real learner" STEPS, pd_plot_loss_by_samples,
      NULL},
     {"batch", MOST_ROWS, WORKERS, NULL, pd_plot_batch},
     {"timeline", MOST_ROWS, WORKERS, NULL, pd_plot_timeline},
     {"jobs", MOST_ROWS, "kept runs" STEPS, NULL, pd_plot_jobs},
     {"perfetto", MOST_ROWS, "kept runs" STEPS, NULL, pd_plot_perfetto},
-    {"staleness", MOST_LINES, WORKERS, pd_plot_staleness, NULL},
-    {"waiting", MOST_LINES, "kept runs" STEPS, pd_plot_waiting, NULL},
-    {"cdf", MOST_LINES, "runs that reached their end", pd_plot_cdf, NULL},
+    {"staleness", PD_MOST_LINES, WORKERS, pd_plot_staleness, NULL},
+    {"waiting", PD_MOST_LINES, "kept runs" STEPS, pd_plot_waiting, NULL},
+    {"cdf", PD_MOST_LINES, "runs that reached their end", pd_plot_cdf, NULL},
     {"breakdown", MOST_ROWS, "runs that did not fail", pd_plot_breakdown, NULL},
     {"speedup", MOST_ROWS, RIVALS, pd_plot_speedup, NULL},
     {"scaling", MOST_CELLS, "a key that varies over numbers, and at most 24 lines", pd_plot_scaling,
@@ -116,34 +115,49 @@ static const char *file_name(const Kind *kind, const char *label, GHashTable *us
     return kept;
 }
 
-/* Draws the first kept run of each case. All kinds but batch show a run's jobs together. */
+/* A case's label without its job's name, which from_runs.c puts at the end. */
+static char *run_label(const char *label, const json_t *summary, int job)
+{
+    const char *name = pd_json_get_text(pd_summary_job(summary, job), "name");
+    g_autofree char *end = g_strconcat(": ", name, NULL);
+    if (g_str_has_suffix(label, end)) {
+        return g_strndup(label, strlen(label) - strlen(end));
+    }
+    return g_strdup(strcmp(label, name) == 0 ? pd_json_get_text(summary, "scenario") : label);
+}
+
+/* The cases to draw one by one. All kinds but batch show a run's jobs together. */
+static GPtrArray *cases_to_draw(const PdFindings *findings, bool is_of_job)
+{
+    GPtrArray *cases = g_ptr_array_new();
+    g_autoptr(GHashTable) folders = g_hash_table_new(NULL, NULL);
+    for (int c = 0; c < pd_length(findings->cases); c++) {
+        const PdTrial *trial = pd_case_kept_trial(pd_case_at(findings, c));
+        if (trial != NULL && (g_hash_table_add(folders, (char *)trial->folder) || is_of_job)) {
+            g_ptr_array_add(cases, findings->cases->pdata[c]);
+        }
+    }
+    return cases;
+}
+
+/* Draws the first kept run of each case. */
 static bool draw_each(PdPlotting *plotting, const Kind *kind, GError **error)
 {
     const PdFindings *findings = plotting->findings;
-    g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autoptr(GHashTable) drawn = g_hash_table_new(NULL, NULL);
     bool is_of_job = kind->of_one == pd_plot_batch;
-    for (int c = 0; c < pd_length(findings->cases); c++) {
-        const PdTrial *trial = pd_trial_at(pd_case_at(findings, c), 0);
-        if (trial->folder == NULL ||
-            (!g_hash_table_add(drawn, (char *)trial->folder) && !is_of_job)) {
-            continue;
-        }
+    g_autoptr(GPtrArray) cases = cases_to_draw(findings, is_of_job);
+    g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint c = 0; c < cases->len; c++) {
+        const PdTrial *trial = pd_case_kept_trial(cases->pdata[c]);
         json_auto_t *summary = pd_summary_read(trial->folder, error);
         if (summary == NULL) {
             return false;
         }
-        g_autofree char *label = pd_case_label(findings, pd_case_at(findings, c), -1);
-        g_autofree char *job =
-            g_strconcat(": ", pd_json_get_text(pd_summary_job(summary, trial->job), "name"), NULL);
-        bool is_alone = findings->cases->len == 1;
-        if (!is_of_job && g_str_has_suffix(label, job)) {
-            label[strlen(label) - strlen(job)] = '\0';
-        } else if (!is_of_job && strcmp(label, job + 2) == 0) {
-            is_alone = pd_length(findings->cases) == pd_summary_job_count(summary);
-            g_free(label);
-            label = g_strdup(pd_json_get_text(summary, "scenario"));
-        }
+        g_autofree char *of_case = pd_case_label(findings, cases->pdata[c], -1);
+        g_autofree char *label =
+            is_of_job ? g_strdup(of_case) : run_label(of_case, summary, trial->job);
+        bool is_run_of_jobs = cases->len == 1 && !g_str_has_prefix(of_case, label);
+        bool is_alone = findings->cases->len == 1 || is_run_of_jobs;
         plotting->name = file_name(kind, is_alone ? "" : label, names);
         if (!kind->of_one(plotting, &(PdKeptRun){trial->folder, label, summary, trial->job},
                           error)) {
@@ -165,8 +179,7 @@ static bool draw(PdPlotting *plotting, const Kind *kind, GError **error)
                          kind->name, most, cases);
     }
     if (cases > most) {
-        plotting->skipped +=
-            pd_trial_at(pd_case_at(plotting->findings, 0), 0)->folder != NULL || cases > MOST_ROWS;
+        plotting->skipped += pd_findings_have_folders(plotting->findings) || cases > MOST_ROWS;
         return true;
     }
     guint before = plotting->sheets->len;

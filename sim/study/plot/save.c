@@ -56,11 +56,18 @@ static bool write_sealed(const char *path, GString *text, GError **error)
     return pd_text_write(path, g_string_prepend(text, seal)->str, error);
 }
 
+static bool check_format(const char *path, GError **error)
+{
+    const char *suffix = strrchr(path, '.');
+    return (suffix != NULL &&
+            g_strv_contains((const char *[]){".png", ".svg", ".pdf", NULL}, suffix)) ||
+           pd_refuse(error, "%s: a figure's name ends in .png, .svg or .pdf", path);
+}
+
 static bool check_source(const char *image, const char *suffix, GError **error)
 {
-    const char *dot = strrchr(image, '.');
     g_autofree char *path =
-        g_strdup_printf("%.*s%s", (int)(dot != NULL ? dot - image : G_MAXINT), image, suffix);
+        g_strdup_printf("%.*s%s", (int)(strrchr(image, '.') - image), image, suffix);
     g_autofree char *text = NULL;
     const char *line_end = g_file_get_contents(path, &text, NULL, NULL) ? strchr(text, '\n') : NULL;
     g_autofree char *seal = line_end != NULL ? seal_of(line_end + 1) : NULL;
@@ -69,8 +76,8 @@ static bool check_source(const char *image, const char *suffix, GError **error)
 
 bool pd_figure_check_output(const char *path, GError **error)
 {
-    return pd_output_check(path, false, error) && check_source(path, ".gp", error) &&
-           check_source(path, ".dat", error);
+    return check_format(path, error) && pd_output_check(path, false, error) &&
+           check_source(path, ".gp", error) && check_source(path, ".dat", error);
 }
 
 static bool write_sources(const PdFigure *figure, const char *folder, const char *stem,
@@ -161,9 +168,8 @@ bool pd_figure_save(const PdFigure *figure, const char *path, GError **error)
     g_autofree char *folder = g_path_get_dirname(path);
     g_autofree char *image = g_path_get_basename(path);
     const char *suffix = strrchr(image, '.');
-    if (suffix == NULL ||
-        !g_strv_contains((const char *[]){".png", ".svg", ".pdf", NULL}, suffix)) {
-        return pd_refuse(error, "%s: a figure's name ends in .png, .svg or .pdf", path);
+    if (!check_format(path, error)) {
+        return false;
     }
     if (pd_figure_is_empty(figure)) {
         return pd_refuse(error, "%s: there is nothing to draw", path);

@@ -77,6 +77,24 @@ static PdText log_text(const PdAxis *axis, double at)
                        : number_text(at, fmod(at, 1000) == 0 ? at : 0, 7);
 }
 
+/* For a log axis that holds too few of 1, 2, 5 and 10: even ticks, or a finer series. */
+static PdScale narrow_log_ticks(const PdAxis *axis, PdScale range, double length_pt,
+                                bool is_upright)
+{
+    static const double leads[] = {1, 1.5, 2, 3, 5, 7};
+    PdScale even = linear_ticks(axis, range, length_pt, is_upright);
+    PdScale fine = range;
+    for (int decade = (int)floor(log10(range.min)); decade <= log10(range.max); decade++) {
+        for (size_t i = 0; i < G_N_ELEMENTS(leads); i++) {
+            double at = leads[i] * pow(10, decade);
+            add_tick(&fine, at, log_text(axis, at));
+        }
+    }
+    double closest_pt = log(2 / 1.5) / log(range.max / range.min) * length_pt;
+    bool fits = closest_pt >= room_pt(&fine, is_upright) && !axis->whole;
+    return fits && fine.ticks > even.ticks ? fine : even;
+}
+
 static PdScale log_ticks(const PdAxis *axis, PdScale range, bool by_twos, double length_pt,
                          bool is_upright)
 {
@@ -94,8 +112,8 @@ static PdScale log_ticks(const PdAxis *axis, PdScale range, bool by_twos, double
         double gap = stride == 0 ? log(2) : stride * log(base);
         if (gap / span * length_pt >= room_pt(&scale, is_upright)) {
             bool is_enough = scale.ticks >= (by_twos ? 2 : 3) || span > log(20);
-            PdScale even = is_enough ? scale : linear_ticks(axis, range, length_pt, is_upright);
-            return even.ticks > scale.ticks ? even : scale;
+            PdScale more = is_enough ? scale : narrow_log_ticks(axis, range, length_pt, is_upright);
+            return more.ticks > scale.ticks ? more : scale;
         }
     }
 }

@@ -43,7 +43,8 @@ static void on_event(void *data, const PdEventRecord *record)
 {
     Reading *reading = data;
     if (record->job == reading->job || record->job < 0) {
-        pd_event_marks_add(reading->marks, record->kind, -1, record->time_s);
+        const char *label = strcmp(record->kind, "move") == 0 ? "task moved" : record->kind;
+        pd_event_marks_add(reading->marks, label, -1, record->time_s);
     }
 }
 

@@ -1,4 +1,5 @@
 /* Accuracy and loss as training goes on: the mean over seeds, in a band from least to most. */
+#include "base/curve.h"
 #include "formats/summary.h"
 #include "formats/trace_reader.h"
 #include "study/plot/kinds/kinds.h"
@@ -17,10 +18,6 @@ typedef struct {
     PdSlices slices;
     double last_x, last_y;
 } Reading;
-
-typedef struct {
-    double x, y;
-} Point;
 
 static void on_step(void *data, const PdStepRecord *record)
 {
@@ -50,6 +47,22 @@ static void add_goal(Goal *goal, const json_t *job)
     goal->target = is_first || goal->target == target ? target : NAN;
 }
 
+/* The mean of each slice, but for the last: a curve must be seen to end where it did. */
+static PdCurve *thinned_curve(const Reading *reading)
+{
+    const PdSlices *slices = &reading->slices;
+    int last = pd_slice_index(slices->from_x, slices->to_x, reading->last_x);
+    PdCurve *curve = pd_curve_new();
+    for (int i = 0; i < PD_SLICES; i++) {
+        const PdSlice *slice = &slices->slice[i];
+        if (slice->count > 0) {
+            pd_curve_add(curve, i == last ? reading->last_x : slice->x_sum / slice->count,
+                         i == last ? reading->last_y : slice->y_sum / slice->count);
+        }
+    }
+    return curve;
+}
+
 /* Adds the trial's thinned curve, if it has one. */
 static bool read_curve(const PdTrial *trial, Course course, GPtrArray *curves, Goal *goal,
                        GError **error)
@@ -62,20 +75,9 @@ static bool read_curve(const PdTrial *trial, Course course, GPtrArray *curves, G
         !pd_traces_replay(trial->folder, &(PdSink){.step = on_step, .data = &reading}, error)) {
         return false;
     }
-    g_autoptr(GArray) curve = pd_array_new(Point);
-    for (const PdSlice *slice = reading.slices.slice; slice < reading.slices.slice + PD_SLICES;
-         slice++) {
-        if (slice->count > 0) {
-            Point mean = {slice->x_sum / slice->count, slice->y_sum / slice->count};
-            g_array_append_val(curve, mean);
-        }
-    }
+    g_autoptr(PdCurve) curve = thinned_curve(&reading);
     if (curve->len == 0) {
         return true;
-    }
-    /* The metric must be seen to end where it did, but one batch's loss is only noise. */
-    if (!course.of_loss) {
-        g_array_index(curve, Point, curve->len - 1) = (Point){reading.last_x, reading.last_y};
     }
     add_goal(goal, job);
     goal->end_x = fmax(goal->end_x, reading.last_x);
@@ -83,27 +85,13 @@ static bool read_curve(const PdTrial *trial, Course course, GPtrArray *curves, G
     return true;
 }
 
-/* A curve keeps its last value after its end. */
-static double value_at(const GArray *curve, double x)
-{
-    const Point *point = &g_array_index(curve, Point, 0);
-    for (guint i = 1; i < curve->len; i++, point++) {
-        if (x < point[1].x) {
-            return point->y +
-                   fmax(0, x - point->x) / (point[1].x - point->x) * (point[1].y - point->y);
-        }
-    }
-    return point->y;
-}
-
 static void add_band(PdSeries *series, const GPtrArray *curves)
 {
     double from_x = 0;
     double to_x = 0;
     for (guint i = 0; i < curves->len; i++) {
-        const GArray *curve = curves->pdata[i];
-        from_x = fmax(from_x, g_array_index(curve, Point, 0).x);
-        to_x = fmax(to_x, g_array_index(curve, Point, curve->len - 1).x);
+        from_x = fmax(from_x, pd_curve_point(curves->pdata[i], 0).x);
+        to_x = fmax(to_x, pd_curve_last(curves->pdata[i]).x);
     }
     for (int k = 0; k <= PD_SLICES; k++) {
         double x = from_x + (to_x - from_x) * k / PD_SLICES;
@@ -111,7 +99,7 @@ static void add_band(PdSeries *series, const GPtrArray *curves)
         double low = INFINITY;
         double high = -INFINITY;
         for (guint i = 0; i < curves->len; i++) {
-            double y = value_at(curves->pdata[i], x);
+            double y = pd_curve_at(curves->pdata[i], x);
             sum += y;
             low = fmin(low, y);
             high = fmax(high, y);
@@ -126,9 +114,9 @@ static void add_case(PdSeries *series, const GPtrArray *curves)
         add_band(series, curves);
         return;
     }
-    const GArray *curve = curves->len > 0 ? curves->pdata[0] : NULL;
+    const PdCurve *curve = curves->len > 0 ? curves->pdata[0] : NULL;
     for (guint i = 0; curve != NULL && i < curve->len; i++) {
-        pd_series_add(series, g_array_index(curve, Point, i).x, g_array_index(curve, Point, i).y);
+        pd_series_add(series, pd_curve_point(curve, i).x, pd_curve_point(curve, i).y);
     }
 }
 
@@ -139,6 +127,7 @@ static bool plot_course(PdPlotting *plotting, Course course, GError **error)
     PdFigure *figure =
         pd_plotting_figure(plotting, NULL, x, (PdAxis){"Loss", .log = course.of_loss});
     Goal goal = {.metric_name = ""};
+    g_autoptr(GString) absent = g_string_new(NULL);
     for (int c = 0; c < pd_length(findings->cases); c++) {
         const PdCase *of = pd_case_at(findings, c);
         g_autoptr(GPtrArray) curves = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
@@ -150,6 +139,13 @@ static bool plot_course(PdPlotting *plotting, Course course, GError **error)
         }
         g_autofree char *label = pd_case_label(findings, of, -1);
         add_case(pd_figure_series(figure, label, PD_MARK_LINE), curves);
+        if (curves->len == 0) {
+            g_string_append_printf(absent, "%s'%s'", absent->len > 0 ? ", " : "", label);
+        }
+    }
+    if (goal.runs > 0 && absent->len > 0) {
+        pd_plotting_note(plotting, "%s has no line for %s: no run recorded a value", plotting->name,
+                         absent->str);
     }
     if (!course.of_loss && goal.runs > 0) {
         g_autofree char *name = g_strdup(*goal.metric_name != '\0' ? goal.metric_name : "metric");

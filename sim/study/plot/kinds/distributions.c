@@ -8,8 +8,12 @@
 
 enum {
     MOST_STALENESS = 1 << 16, /* and any more is counted with it */
-    MOST_SYMBOLS = 32         /* a longer series is a line */
+    MOST_SYMBOLS = 32,        /* more workers make a line */
+    MOST_GROUPS = 64          /* with more, neighbours share a point */
 };
+
+/* The stalest few gradients would squeeze all the others into a corner. */
+static const double STALENESS_SHOWN = 0.99;
 
 static PdSeries *case_series(PdFigure *figure, const PdFindings *findings, int index, PdMark mark)
 {
@@ -43,21 +47,57 @@ static bool fill(Histogram *histogram, const PdCase *of, PdSink sink, GError **e
     return true;
 }
 
+/* Draws, for each case, the share of what `sink` counts that lies at or below each bin. A curve
+ * ends once it has reached `last_share`. */
+static bool add_distributions(PdFigure *figure, const PdFindings *findings, PdSink sink,
+                              double (*value_of)(guint bin), double last_share, GError **error)
+{
+    for (int c = 0; c < pd_length(findings->cases); c++) {
+        g_autoptr(GArray) counts = pd_array_new(double);
+        Histogram histogram = {.counts = counts};
+        if (!fill(&histogram, pd_case_at(findings, c), sink, error)) {
+            return false;
+        }
+        PdSeries *series = case_series(figure, findings, c, PD_MARK_STAIRS);
+        double below = 0;
+        for (guint bin = 0; bin < counts->len && below < last_share * histogram.total; bin++) {
+            double count = g_array_index(counts, double, bin);
+            if (count > 0 && below == 0) {
+                pd_series_add(series, value_of(bin), 0);
+            }
+            below += count;
+            if (count > 0) {
+                pd_series_add(series, value_of(bin), 100 * below / histogram.total);
+            }
+        }
+    }
+    return true;
+}
+
+/* A row without a batch is that of a gradient that was dropped. */
 static void count_staleness(void *data, const PdWorkerRecord *record)
 {
     Histogram *histogram = data;
-    if (record->job == histogram->job) {
+    if (record->job == histogram->job && record->batch > 0) {
         add_to_bin(histogram->counts, (guint)MIN(record->staleness, MOST_STALENESS), 1);
         histogram->total++;
     }
+}
+
+static double staleness_of(guint bin)
+{
+    return bin;
 }
 
 /* Under a barrier nothing is stale, and the traces need not be read to learn it. */
 static bool may_be_stale(const PdFindings *findings)
 {
     for (int c = 0; c < pd_length(findings->cases); c++) {
-        const PdTrial *trial = pd_trial_at(pd_case_at(findings, c), 0);
-        json_auto_t *summary = trial->folder != NULL ? pd_summary_read(trial->folder, NULL) : NULL;
+        const PdTrial *trial = pd_case_kept_trial(pd_case_at(findings, c));
+        json_auto_t *summary = trial != NULL ? pd_summary_read(trial->folder, NULL) : NULL;
+        if (summary == NULL) {
+            continue;
+        }
         const json_t *policies = json_object_get(pd_summary_job(summary, trial->job), "policies");
         if (policies != NULL && strcmp(pd_json_get_text(policies, "sync"), "bsp") != 0) {
             return true;
@@ -74,21 +114,9 @@ bool pd_plot_staleness(PdPlotting *plotting, GError **error)
     }
     PdFigure *figure =
         pd_plotting_figure(plotting, NULL, (PdAxis){"Staleness (updates)", .whole = true},
-                           (PdAxis){.label = "Share of gradients (%)"});
-    for (int c = 0; c < pd_length(findings->cases); c++) {
-        g_autoptr(GArray) counts = pd_array_new(double);
-        Histogram histogram = {.counts = counts};
-        if (!fill(&histogram, pd_case_at(findings, c), (PdSink){.worker = count_staleness},
-                  error)) {
-            return false;
-        }
-        PdSeries *series = case_series(
-            figure, findings, c, counts->len > MOST_SYMBOLS ? PD_MARK_LINE : PD_MARK_LINE_POINTS);
-        for (guint i = 0; i < counts->len; i++) {
-            pd_series_add(series, i, 100 * g_array_index(counts, double, i) / histogram.total);
-        }
-    }
-    return true;
+                           (PdAxis){.label = "Gradients at or below (%)"});
+    return add_distributions(figure, findings, (PdSink){.worker = count_staleness}, staleness_of,
+                             STALENESS_SHOWN, error);
 }
 
 static bool add_waiting(const PdTrial *trial, GArray *shares, GError **error)
@@ -103,6 +131,25 @@ static bool add_waiting(const PdTrial *trial, GArray *shares, GError **error)
     return summary != NULL;
 }
 
+/* `shares` holds each worker's sum over the runs. */
+static void add_shares(PdSeries *series, const GArray *shares, int runs)
+{
+    guint group = (shares->len + MOST_GROUPS - 1) / MOST_GROUPS;
+    for (guint first = 0; first < shares->len; first += group) {
+        guint count = MIN(group, shares->len - first);
+        double sum = 0;
+        double low = INFINITY;
+        double high = -INFINITY;
+        for (guint i = first; i < first + count; i++) {
+            double percent = 100 * g_array_index(shares, double, i) / runs;
+            sum += percent;
+            low = fmin(low, percent);
+            high = fmax(high, percent);
+        }
+        pd_series_add_range(series, first + (count - 1) / 2.0, sum / count, low, high);
+    }
+}
+
 bool pd_plot_waiting(PdPlotting *plotting, GError **error)
 {
     const PdFindings *findings = plotting->findings;
@@ -113,16 +160,14 @@ bool pd_plot_waiting(PdPlotting *plotting, GError **error)
         g_autoptr(GArray) shares = pd_array_new(double);
         int runs = 0;
         for (int t = 0; t < pd_length(of->trials); t++) {
-            if (pd_trial_at(of, t)->folder != NULL && ++runs > 0 &&
-                !add_waiting(pd_trial_at(of, t), shares, error)) {
+            const PdTrial *trial = pd_trial_at(of, t);
+            runs += trial->folder != NULL;
+            if (trial->folder != NULL && !add_waiting(trial, shares, error)) {
                 return false;
             }
         }
-        PdSeries *series = case_series(
-            figure, findings, c, shares->len > MOST_SYMBOLS ? PD_MARK_LINE : PD_MARK_LINE_POINTS);
-        for (guint i = 0; i < shares->len; i++) {
-            pd_series_add(series, i, 100 * g_array_index(shares, double, i) / runs);
-        }
+        PdMark mark = shares->len > MOST_SYMBOLS ? PD_MARK_LINE : PD_MARK_LINE_POINTS;
+        add_shares(case_series(figure, findings, c, mark), shares, runs);
     }
     return true;
 }
@@ -141,31 +186,17 @@ static void count_step(void *data, const PdStepRecord *record)
     }
 }
 
+static double step_time_of(guint bin)
+{
+    return LEAST_S * exp(bin * BIN_WIDTH);
+}
+
 static bool plot_step_times(PdPlotting *plotting, GError **error)
 {
-    const PdFindings *findings = plotting->findings;
     PdFigure *figure = pd_plotting_figure(plotting, NULL, (PdAxis){"Step time (s)", .log = true},
                                           (PdAxis){.label = "Steps at or below (%)"});
-    for (int c = 0; c < pd_length(findings->cases); c++) {
-        g_autoptr(GArray) counts = pd_array_new(double);
-        Histogram histogram = {.counts = counts};
-        if (!fill(&histogram, pd_case_at(findings, c), (PdSink){.step = count_step}, error)) {
-            return false;
-        }
-        PdSeries *series = case_series(figure, findings, c, PD_MARK_STAIRS);
-        double below = 0;
-        for (guint i = 0; i < counts->len; i++) {
-            double count = g_array_index(counts, double, i);
-            if (count > 0 && below == 0) {
-                pd_series_add(series, LEAST_S * exp(i * BIN_WIDTH), 0);
-            }
-            below += count;
-            if (count > 0) {
-                pd_series_add(series, LEAST_S * exp(i * BIN_WIDTH), 100 * below / histogram.total);
-            }
-        }
-    }
-    return true;
+    return add_distributions(figure, plotting->findings, (PdSink){.step = count_step}, step_time_of,
+                             1, error);
 }
 
 /* A run that fell short of the target counts among all, so its case's curve stays below 100%. */
@@ -197,7 +228,7 @@ static void plot_seeds(PdPlotting *plotting)
 bool pd_plot_cdf(PdPlotting *plotting, GError **error)
 {
     const PdCase *first = pd_case_at(plotting->findings, 0);
-    if (plotting->request->y_column == NULL && pd_trial_at(first, 0)->folder != NULL) {
+    if (plotting->request->y_column == NULL && pd_findings_have_folders(plotting->findings)) {
         return plot_step_times(plotting, error);
     }
     if (plotting->is_asked_for || first->trials->len > 1) {

@@ -4,10 +4,6 @@
 
 #include <math.h>
 
-enum {
-    MOST_LINES = 24
-};
-
 /* A factor whose values are all quantities of one dimension. */
 typedef struct {
     int factor; /* -1 for none */
@@ -105,7 +101,7 @@ static PdSeries *line_of(PdFigure *figure, const PdFindings *findings, Ruler rul
 static bool has_few_lines(const PdFindings *findings, Ruler ruler)
 {
     return ruler.factor >= 0 &&
-           findings->cases->len <= MOST_LINES * findings->factor[ruler.factor].levels->len;
+           findings->cases->len <= PD_MOST_LINES * findings->factor[ruler.factor].levels->len;
 }
 
 bool pd_plot_scaling(PdPlotting *plotting, GError **error)

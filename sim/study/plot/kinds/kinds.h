@@ -4,6 +4,10 @@
 #include "study/plot/figure.h"
 #include "study/plot/plots.h"
 
+enum {
+    PD_MOST_LINES = 24 /* as many as there are styles */
+};
+
 typedef struct {
     const PdFindings *findings;
     const PdPlotRequest *request;

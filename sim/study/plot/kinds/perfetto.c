@@ -3,6 +3,7 @@
 #include "formats/summary.h"
 #include "formats/text.h"
 #include "formats/trace_reader.h"
+#include "study/plot/kinds/roster.h"
 #include "study/plot/kinds/window.h"
 
 #include <math.h>
@@ -55,8 +56,7 @@ static bool is_inside(const Trace *trace, double from_s, double to_s)
            from_s < trace->window.to_s - rounding_s;
 }
 
-/* Takes `details`. A slice ends a nanosecond early, as Perfetto drops any that overlaps the next.
- */
+/* Takes `details`. A slice ends 1 ns early, as Perfetto drops any that overlaps the next. */
 static void put_slice(Trace *trace, Track track, PdSpell spell, json_t *details)
 {
     double start_us = microseconds(spell.from_s);

@@ -1,6 +1,7 @@
 /* What each worker did during a few steps, with moved tasks and other events. */
 #include "formats/summary.h"
 #include "formats/trace_reader.h"
+#include "study/plot/kinds/roster.h"
 #include "study/plot/kinds/window.h"
 #include "study/plot/thin.h"
 
