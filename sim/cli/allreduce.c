@@ -2,10 +2,10 @@
 
 #include "base/arrays.h"
 #include "cli/plans/plan_report.h"
-#include "formats/module.h"
 #include "formats/options.h"
 #include "formats/overrides.h"
 #include "formats/platform_file.h"
+#include "formats/policy_block.h"
 #include "run/allreduce.h"
 #include "study/plot/figure.h"
 

@@ -1,6 +1,6 @@
 #include "cli/command.h"
 
-#include "formats/stragglers.h"
+#include "formats/straggler_log.h"
 #include "formats/yaml.h"
 
 static bool run(const PdArguments *arguments, GError **error)

@@ -1,6 +1,7 @@
 sim_sources += files(
   'fabric.c',
   'nodes.c',
+  'ports.c',
   'router.c',
   'topology.c',
 )

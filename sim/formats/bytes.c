@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <glib/gstdio.h>
-#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -102,7 +101,7 @@ static bool park(Reading *reading, GError **error)
         g_unlink(path);
         reading->parked = fdopen(descriptor, "w+b");
     }
-    if (fwrite(reading->held->str, reading->held->len, 1, reading->parked) != 1 ||
+    if (fwrite(reading->held->str, 1, reading->held->len, reading->parked) != reading->held->len ||
         fflush(reading->parked) != 0) {
         return fail_to_park(reading, error);
     }
@@ -130,30 +129,32 @@ static bool check_stream(const Reading *reading, GError **error)
                         code == Z_ERRNO ? g_strerror(errno) : "the gzip data is cut or damaged");
 }
 
-static GString *read_all(const char *path, size_t limit, bool stops_at_zero, GError **error)
+static bool read_to_end(Reading *reading, bool stops_at_zero, GError **error)
 {
-    g_auto(Reading) reading = {.place = {path, 0}, .limit = limit, .held = g_string_new(NULL)};
-    if (!open_input(&reading, error)) {
-        return NULL;
-    }
     for (bool goes_on = true; goes_on;) {
-        if (!reading.is_sized && reading.held->len >= MOST_HELD && !park(&reading, error)) {
-            return NULL;
+        if (!reading->is_sized && reading->held->len >= MOST_HELD && !park(reading, error)) {
+            return false;
         }
-        size_t had = reading.held->len;
-        char *block = g_string_set_size(reading.held, had + BLOCK)->str + had;
-        int got = gzread(reading.file, block, BLOCK);
-        g_string_truncate(reading.held, had + (size_t)MAX(got, 0));
-        size_t size = reading.parked_bytes + reading.held->len;
-        if (!check_size(&reading, size, error) || !check_expansion(&reading, size, error)) {
-            return NULL;
+        size_t had = reading->held->len;
+        char *block = g_string_set_size(reading->held, had + BLOCK)->str + had;
+        int got = gzread(reading->file, block, BLOCK);
+        g_string_truncate(reading->held, had + (size_t)MAX(got, 0));
+        size_t size = reading->parked_bytes + reading->held->len;
+        if (!check_size(reading, size, error) || !check_expansion(reading, size, error)) {
+            return false;
         }
         goes_on = got == BLOCK && !(stops_at_zero && memchr(block, '\0', BLOCK) != NULL);
     }
-    if (!check_stream(&reading, error) || (reading.parked != NULL && !unpark(&reading, error))) {
-        return NULL;
-    }
-    return g_steal_pointer(&reading.held);
+    return check_stream(reading, error);
+}
+
+static GString *read_all(const char *path, size_t limit, bool stops_at_zero, GError **error)
+{
+    g_auto(Reading) reading = {.place = {path, 0}, .limit = limit, .held = g_string_new(NULL)};
+    return open_input(&reading, error) && read_to_end(&reading, stops_at_zero, error) &&
+                   (reading.parked == NULL || unpark(&reading, error))
+               ? g_steal_pointer(&reading.held)
+               : NULL;
 }
 
 GString *pd_bytes_read(const char *path, size_t limit, GError **error)
@@ -164,4 +165,22 @@ GString *pd_bytes_read(const char *path, size_t limit, GError **error)
 GString *pd_bytes_read_to_zero(const char *path, size_t limit, GError **error)
 {
     return read_all(path, limit, true, error);
+}
+
+FILE *pd_bytes_open(const char *path, size_t limit, GError **error)
+{
+    g_auto(Reading) reading = {.place = {path, 0}, .limit = limit, .held = g_string_new(NULL)};
+    if (!open_input(&reading, error) ||
+        (!reading.is_sized && !(read_to_end(&reading, false, error) && park(&reading, error)))) {
+        return NULL;
+    }
+    FILE *file = reading.is_sized ? fopen(path, "rbe") : g_steal_pointer(&reading.parked);
+    if (file == NULL) {
+        pd_refuse_at(error, reading.place, "cannot read it: %s", g_strerror(errno));
+        return NULL;
+    }
+    char mark[3] = "";
+    bool has_mark = pread(fileno(file), mark, 3, 0) == 3 && memcmp(mark, "\xEF\xBB\xBF", 3) == 0;
+    fseek(file, has_mark ? 3 : 0, SEEK_SET);
+    return file;
 }

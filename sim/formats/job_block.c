@@ -2,8 +2,8 @@
 
 #include "base/arrays.h"
 #include "formats/keys.h"
-#include "formats/module.h"
 #include "formats/places.h"
+#include "formats/policy_block.h"
 #include "formats/servers_block.h"
 #include "formats/sync_settings.h"
 #include "formats/workload_file.h"

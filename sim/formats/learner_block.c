@@ -1,6 +1,8 @@
-#include "formats/workload_file.h"
+#include "formats/learner_block.h"
 
 #include "formats/keys.h"
+#include "formats/points.h"
+
 enum {
     MOST_PARAMETERS = 1 << 26
 };

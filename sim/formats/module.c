@@ -2,14 +2,10 @@
 
 #include "base/suggest.h"
 #include "formats/options.h"
-#include "formats/plans/plan_file.h"
 #include "formats/shipped.h"
 #include "formats/text.h"
 
 #include <gmodule.h>
-#include <paddock/allreduce.h>
-#include <paddock/contention.h>
-#include <paddock/sync.h>
 #include <string.h>
 
 static const struct {
@@ -117,7 +113,7 @@ GPtrArray *pd_module_list(void)
     return paths;
 }
 
-static bool is_path(const char *reference)
+bool pd_module_is_path(const char *reference)
 {
     return strchr(reference, '/') != NULL || g_str_has_suffix(reference, ".so");
 }
@@ -154,85 +150,19 @@ static const PdPolicy *open_shipped(const char *name, const char *kind, GError *
 
 const PdPolicy *pd_module_find(const char *name_or_path, GError **error)
 {
-    return is_path(name_or_path) ? pd_module_open(name_or_path, error)
-                                 : open_shipped(name_or_path, NULL, error);
+    return pd_module_is_path(name_or_path) ? pd_module_open(name_or_path, error)
+                                           : open_shipped(name_or_path, NULL, error);
 }
 
-static const PdPolicy *open_named(PdNode *name, PdPolicyKind kind, GError **error)
+const PdPolicy *pd_module_find_of_kind(const char *name_or_path, PdPolicyKind kind, GError **error)
 {
-    if (!pd_node_expect(name, PD_NODE_SCALAR, "'policy'", error)) {
-        return NULL;
-    }
-    if (is_path(name->text)) {
-        g_autofree char *relative = name->text;
-        name->text = g_canonicalize_filename(relative, name->folder);
-    }
-    const PdPolicy *policy = is_path(name->text)
-                                 ? pd_module_open(name->text, error)
-                                 : open_shipped(name->text, kinds[kind].name, error);
+    const PdPolicy *policy = pd_module_is_path(name_or_path)
+                                 ? pd_module_open(name_or_path, error)
+                                 : open_shipped(name_or_path, kinds[kind].name, error);
     if (policy != NULL && policy->kind != kind) {
         pd_refuse(error, "'%s' is no %s policy; it belongs under '%s'", policy->name,
                   kinds[kind].name, kinds[policy->kind].name);
-        policy = NULL;
-    }
-    if (policy == NULL) {
-        pd_locate(error, name->place);
+        return NULL;
     }
     return policy;
-}
-
-static bool choose_shipped(const char *name, PdPolicyKind kind, PdPolicyChoice *choice,
-                           GError **error)
-{
-    return pd_policy_choice_read(NULL, kind, name, NULL, NULL, NULL, choice, error);
-}
-
-static const PdPolicyLoader loader = {choose_shipped, pd_plan_file_read_for};
-
-bool pd_policy_choice_read(PdNode *block, PdPolicyKind kind, const char *usual,
-                           const PdNode *tuning, const PdOption *host_keys, void *host_target,
-                           PdPolicyChoice *choice, GError **error)
-{
-    g_autoptr(PdNode) empty = pd_node_new(PD_NODE_MAP);
-    block = block != NULL ? block : empty;
-    if (block->kind == PD_NODE_SCALAR) {
-        pd_node_wrap(block, "policy");
-    }
-    if (!pd_node_expect(block, PD_NODE_MAP, kinds[kind].name, error)) {
-        return false;
-    }
-    PdNode *name = pd_node_get(block, "policy");
-    for (int i = 0; name == NULL && i < pd_node_count(block); i++) {
-        const PdNode *item = pd_node_at(block, i);
-        g_autofree char *advice = pd_suggest(item->key, (const char *[]){"policy", NULL});
-        if (item->kind != PD_NODE_NULL && g_str_has_prefix(advice, "did")) {
-            return pd_refuse_at(error, item->place, "unknown key '%s'; %s", item->key, advice);
-        }
-    }
-    name = name != NULL ? name : pd_node_set(block, "policy", pd_node_new_text("%s", usual));
-    choice->place = block->place;
-    choice->loader = &loader;
-    choice->policy = open_named(name, kind, error);
-    if (choice->policy == NULL) {
-        return false;
-    }
-    choice->initial_state = g_malloc0(choice->policy->state_size);
-
-    const PdNode *tuned = pd_node_get(tuning, choice->policy->name);
-    if (tuned != NULL && !pd_node_expect(tuned, PD_NODE_MAP, "a policy's tuning", error)) {
-        return false;
-    }
-    for (int i = 0; tuned != NULL && i < pd_node_count(tuned); i++) {
-        if (pd_node_get(block, pd_node_at(tuned, i)->key) == NULL) {
-            pd_node_set(block, pd_node_at(tuned, i)->key, pd_node_copy(pd_node_at(tuned, i)));
-        }
-    }
-    g_autoptr(PdNode) chosen = pd_node_copy(name);
-    pd_node_remove(block, "policy");
-    g_autofree char *what =
-        g_strdup_printf("the %s policy '%s'", kinds[kind].name, choice->policy->name);
-    bool is_sound = pd_options_read_both(block, what, host_keys, host_target,
-                                         choice->policy->options, choice->initial_state, error);
-    g_ptr_array_insert(block->items, 0, g_steal_pointer(&chosen));
-    return is_sound;
 }

@@ -1,8 +1,7 @@
 /* Loads policy modules. They stay loaded for the life of the process. */
 #pragma once
 
-#include "formats/node.h"
-#include "scenario/scenario.h"
+#include "scenario/policy_choice.h"
 
 /* "batch", "sync" and so on. */
 const char *pd_policy_kind_name(PdPolicyKind kind);
@@ -16,9 +15,8 @@ GPtrArray *pd_module_list(void);
 /* A shipped policy of any kind by its name, or the module at a path. */
 const PdPolicy *pd_module_find(const char *name_or_path, GError **error);
 
-/* Reads a block such as {policy: saddle, scale: false}, or a bare name. `block` may be NULL, which
- * chooses `usual`. The platform's `tuning`, if not NULL, gives defaults by policy name.
- * `host_keys`, if not NULL, are further keys that the block may have. */
-bool pd_policy_choice_read(PdNode *block, PdPolicyKind kind, const char *usual,
-                           const PdNode *tuning, const PdOption *host_keys, void *host_target,
-                           PdPolicyChoice *choice, GError **error);
+/* The same, but it refuses a policy of another kind. */
+const PdPolicy *pd_module_find_of_kind(const char *name_or_path, PdPolicyKind kind, GError **error);
+
+/* Whether those two take a reference for a path. */
+bool pd_module_is_path(const char *reference);

@@ -94,6 +94,9 @@ static void on_cell(void *text, size_t length, void *data)
 static bool is_remark(const PdTable *table, const Row *row)
 {
     const char *first = table->cells->pdata[row->first_cell];
+    if (row->cells == 1 && g_str_has_prefix(first, "```")) {
+        return true; /* pasted from Markdown */
+    }
     return *first == '#' &&
            (row->cells == 1 ||
             (table->opening != '"' && !(g_ascii_isupper(first[1]) && !strchr(first, ' '))));

@@ -1,15 +1,12 @@
 #include "formats/workload_file.h"
 
-#include "base/arrays.h"
+#include "formats/buckets_block.h"
 #include "formats/compute/shape_block.h"
 #include "formats/compute/workload_times.h"
 #include "formats/keys.h"
+#include "formats/learner_block.h"
 #include "formats/platform_forms.h"
-
-enum {
-    MOST_BUCKETS = 10000,
-    MOST_COLUMNS = 4
-};
+#include "formats/points.h"
 
 typedef struct {
     int version;
@@ -56,70 +53,6 @@ const PdOption pd_compute_keys[] = {
     {0},
 };
 
-const PdOption pd_bucket_keys[] = {
-    PD_KEY(PdBucket, bytes, "size", BYTES, PD_REQUIRED, PD_POSITIVE, PD_HUGE, "Its size"),
-    PD_KEY(PdBucket, ready, "ready", FRACTION, PD_UNSET, 0, 1,
-           "The share of the backward pass done when it is full; by default that of the bytes"),
-    {0},
-};
-
-typedef struct {
-    double value[MOST_COLUMNS];
-    const PdNode *node;
-} Row;
-
-static int compare_rows(const void *a, const void *b)
-{
-    double left = ((const Row *)a)->value[0];
-    double right = ((const Row *)b)->value[0];
-    return (left > right) - (left < right);
-}
-
-static bool refuse_points(const PdNode *node, const PdPointColumn *columns, int count,
-                          GError **error)
-{
-    g_autoptr(GString) shape = g_string_new(NULL);
-    for (int c = 0; c < count; c++) {
-        g_string_append_printf(shape, "%s%s", c > 0 ? ", " : "", columns[c].name);
-    }
-    return pd_refuse_at(error, node->place, "this must be a list of points, like [[%s], ...]",
-                        shape->str);
-}
-
-bool pd_points_read(const PdNode *list, const PdPointColumn *columns, int column_count,
-                    PdCurve **curves, GError **error)
-{
-    if (list->kind != PD_NODE_LIST || pd_node_count(list) == 0) {
-        return refuse_points(list, columns, column_count, error);
-    }
-    g_autoptr(GArray) rows = pd_array_new(Row);
-    for (int i = 0; i < pd_node_count(list); i++) {
-        Row row = {.node = pd_node_at(list, i)};
-        if (row.node->kind != PD_NODE_LIST || pd_node_count(row.node) != column_count) {
-            return refuse_points(row.node, columns, column_count, error);
-        }
-        for (int c = 0; c < column_count; c++) {
-            if (!pd_node_quantity(pd_node_at(row.node, c), columns[c].name, columns[c].dimension,
-                                  columns[c].min, 1e300, &row.value[c], error)) {
-                return false;
-            }
-        }
-        g_array_append_val(rows, row);
-    }
-    g_array_sort(rows, compare_rows);
-    for (guint i = 0; i < rows->len; i++) {
-        const Row *row = &g_array_index(rows, Row, i);
-        if (i > 0 && row->value[0] == row[-1].value[0]) {
-            return pd_refuse_at(error, row->node->place, "%s %s has two points; keep one",
-                                columns[0].name, pd_node_at(row->node, 0)->text);
-        }
-        for (int c = 1; c < column_count; c++) {
-            pd_curve_add(curves[c - 1], row->value[0], row->value[c]);
-        }
-    }
-    return true;
-}
-
 static bool read_model(PdNode *map, PdWorkload *workload, GError **error)
 {
     static const PdPointColumn columns[] = {{"batch", PD_PLAIN, 1},
@@ -147,78 +80,6 @@ static bool read_model(PdNode *map, PdWorkload *workload, GError **error)
                             .curve = pd_pass_curve_new(times, max_batch),
                             .origin = (PdTimesOrigin)keys.origin};
     g_array_append_val(workload->compute, model);
-    return true;
-}
-
-static void add_bucket(PdWorkload *workload, double bytes)
-{
-    g_array_append_val(workload->buckets, ((PdBucket){bytes, NAN}));
-}
-
-static bool read_even_buckets(const PdNode *node, PdWorkload *workload, GError **error)
-{
-    double total = workload->gradient_bytes;
-    int count = 0;
-    double size = 0;
-    if (pd_quantity_parse(node->text, PD_PLAIN, &size, NULL)) {
-        if (!pd_node_count_value(node, "buckets", 1, MOST_BUCKETS, &count, error)) {
-            return false;
-        }
-        for (int i = 0; i < count; i++) {
-            add_bucket(workload, total / count);
-        }
-        return true;
-    }
-    if (!pd_node_quantity(node, "buckets", PD_BYTES, fmax(1, total / MOST_BUCKETS), PD_HUGE, &size,
-                          error)) {
-        return false;
-    }
-    do {
-        add_bucket(workload, fmin(size, total - size * count));
-    } while (++count * size < total);
-    return true;
-}
-
-static bool read_listed_buckets(const PdNode *list, PdWorkload *workload, GError **error)
-{
-    if (!pd_node_expect(list, PD_NODE_LIST, "'buckets', unless a count or a size,", error)) {
-        return false;
-    }
-    double total = 0;
-    for (int i = 0; i < pd_node_count(list); i++) {
-        PdNode *item = pd_node_at(list, i);
-        PdBucket bucket = {0, NAN};
-        if (item->kind == PD_NODE_MAP
-                ? !pd_options_read(item, "a bucket", pd_bucket_keys, &bucket, error)
-                : !pd_option_read(item, pd_bucket_keys, &bucket.bytes, error)) {
-            return false;
-        }
-        g_array_append_val(workload->buckets, bucket);
-        total += bucket.bytes;
-    }
-    return (total > 0 && fabs(total - workload->gradient_bytes) <= 1e-3 * total) ||
-           pd_refuse_at(error, list->place, "the buckets add up to %s, but the gradient is %s",
-                        pd_quantity_text(total, PD_BYTES).text,
-                        pd_quantity_text(workload->gradient_bytes, PD_BYTES).text);
-}
-
-static bool read_buckets(const PdNode *node, PdWorkload *workload, GError **error)
-{
-    if (node == NULL) {
-        add_bucket(workload, workload->gradient_bytes);
-    } else if (!(node->kind == PD_NODE_SCALAR ? read_even_buckets
-                                              : read_listed_buckets)(node, workload, error)) {
-        return false;
-    }
-    double filled = 0;
-    for (guint i = 0; i < workload->buckets->len; i++) {
-        PdBucket *bucket = &g_array_index(workload->buckets, PdBucket, i);
-        filled += bucket->bytes;
-        if (isnan(bucket->ready)) {
-            bool is_last = i + 1 == workload->buckets->len;
-            bucket->ready = is_last ? 1 : fmin(1, filled / workload->gradient_bytes);
-        }
-    }
     return true;
 }
 
@@ -252,7 +113,6 @@ static bool read_size(const PdNode *map, const WorkloadKeys *keys, PdWorkload *w
                                      : "'gradient' (its size, such as 100MB)");
 }
 
-/* Comes after the learner, whose data may say how many users and items there are. */
 static bool settle_gradient(const WorkloadKeys *keys, PdWorkload *workload, GError **error)
 {
     const PdShape *shape = &workload->shape;
@@ -284,6 +144,6 @@ PdWorkload *pd_workload_read(PdNode *map, const PdPlatform *platform, const GArr
                     (keys.learner == NULL || pd_learner_read(keys.learner, workload, error)) &&
                     settle_gradient(&keys, workload, error) &&
                     pd_workload_complete_times(workload, platform, gpus, error) &&
-                    read_buckets(keys.buckets, workload, error);
+                    pd_buckets_read(keys.buckets, workload, error);
     return is_sound ? g_steal_pointer(&workload) : NULL;
 }

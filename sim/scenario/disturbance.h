@@ -16,6 +16,9 @@ static inline gboolean pd_is_failure(PdDisturbanceKind kind)
     return kind >= PD_FAIL_GPU;
 }
 
+/* Its inverse is the least. */
+#define PD_MOST_TRACED_SLOWDOWN 1e6
+
 /* Slowdowns by step and rank. Both wrap around. */
 typedef struct {
     int steps, ranks;

@@ -15,6 +15,7 @@
 #include "formats/platform_file.h"
 #include "formats/pollux.h"
 #include "formats/scenario_file.h"
+#include "formats/straggler_log.h"
 #include "formats/stragglers.h"
 #include "formats/studies/baseline_file.h"
 #include "formats/studies/journal.h"

@@ -1,8 +1,8 @@
 #include "cli/plans/plan_report.h"
 
-#include "formats/module.h"
 #include "formats/options.h"
 #include "formats/platform_file.h"
+#include "formats/policy_block.h"
 #include "plan/plan.h"
 #include "run/synth.h"
 

@@ -3,8 +3,8 @@
 #include "formats/hosts/presets.h"
 #include "formats/hosts/streams.h"
 #include "formats/keys.h"
-#include "formats/module.h"
 #include "formats/options.h"
+#include "formats/policy_block.h"
 
 const PdOption pd_contention_keys[] = {
     PD_KEY(PdHostsSpec, interval_s, "interval", TIME, "20ms", 1e-4, 1e6,

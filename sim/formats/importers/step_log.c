@@ -2,7 +2,7 @@
 
 #include "base/arrays.h"
 #include "base/stats.h"
-#include "formats/stragglers.h"
+#include "formats/straggler_log.h"
 #include "formats/summary.h"
 #include "formats/table.h"
 #include "formats/text.h"

@@ -2,8 +2,8 @@
 
 #include "formats/importers/link_ends.h"
 #include "formats/link_kinds.h"
-#include "formats/module.h"
 #include "formats/platform_file.h"
+#include "formats/policy_block.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 #include "study/validation/network_trials.h"
 
-#include "formats/module.h"
 #include "formats/platform_file.h"
+#include "formats/policy_block.h"
 #include "plan/playback.h"
 #include "train/instance.h"
 

@@ -1,0 +1,147 @@
+#include "formats/straggler_log.h"
+
+#include "base/arrays.h"
+#include "base/stats.h"
+#include "formats/options.h"
+#include "formats/table.h"
+#include "formats/text.h"
+#include "scenario/disturbance.h"
+
+#include <stdlib.h>
+
+enum {
+    MOST_VALUES = 300000
+};
+
+typedef struct {
+    double stage, time_s; /* first, so that they sort in this order */
+    double step, rank;
+    int row;
+} Sample;
+
+static bool read_sample(const PdTable *table, int row, Sample *sample, GError **error)
+{
+    *sample = (Sample){.row = row};
+    double backward_s = 0;
+    bool is_split = !pd_table_has(table, "compute_s") && pd_table_has(table, "forward_s");
+    bool is_sound = pd_table_number(table, row, "step", 0, &sample->step, error) &&
+                    pd_table_number(table, row, "rank", 0, &sample->rank, error) &&
+                    (!pd_table_has(table, "stage") ||
+                     pd_table_number(table, row, "stage", 0, &sample->stage, error)) &&
+                    pd_table_number(table, row, is_split ? "forward_s" : "compute_s", PD_POSITIVE,
+                                    &sample->time_s, error) &&
+                    (!is_split || pd_table_number(table, row, "backward_s", 0, &backward_s, error));
+    sample->time_s += backward_s;
+    return is_sound;
+}
+
+static int compare_stages(const void *a, const void *b)
+{
+    const Sample *left = a;
+    const Sample *right = b;
+    int order = pd_compare_doubles(&left->stage, &right->stage);
+    return order != 0 ? order : pd_compare_doubles(&left->time_s, &right->time_s);
+}
+
+static int compare_steps(const void *a, const void *b)
+{
+    const Sample *left = a;
+    const Sample *right = b;
+    int order = pd_compare_doubles(&left->step, &right->step);
+    return order != 0 ? order : pd_compare_doubles(&left->rank, &right->rank);
+}
+
+static void divide_by_stage_medians(Sample *samples, int count)
+{
+    qsort(samples, (size_t)count, sizeof *samples, compare_stages);
+    for (int first = 0, end = 0; first < count; first = end) {
+        while (end < count && samples[end].stage == samples[first].stage) {
+            end++;
+        }
+        double median_s =
+            (samples[(first + end - 1) / 2].time_s + samples[(first + end) / 2].time_s) / 2;
+        for (int i = first; i < end; i++) {
+            samples[i].time_s /= median_s;
+        }
+    }
+}
+
+/* Checks that every step has each rank once, and counts the ranks. */
+static bool check_grid(const PdTable *table, const Sample *samples, int count, int *ranks,
+                       GError **error)
+{
+    for (*ranks = 1; *ranks < count && samples[*ranks].step == samples[0].step; ++*ranks) {
+    }
+    for (int i = 1; i <= count; i++) {
+        const Sample *at = &samples[MIN(i, count - 1)];
+        bool starts_step = i == count || at->step != at[-1].step;
+        if (starts_step != (i % *ranks == 0) ||
+            (i < count && (at->rank != samples[i % *ranks].rank || !compare_steps(at, at - 1)))) {
+            return pd_refuse_at(error, pd_table_place(table, at->row),
+                                "near step %.0f, rank %.0f, a rank is missing or repeated; every "
+                                "step needs one row for each rank",
+                                at->step, at->rank);
+        }
+    }
+    return true;
+}
+
+static bool check_slowdowns(const PdTable *table, const Sample *samples, int count, GError **error)
+{
+    for (int i = 0; i < count; i++) {
+        if (samples[i].time_s > PD_MOST_TRACED_SLOWDOWN ||
+            samples[i].time_s < 1 / PD_MOST_TRACED_SLOWDOWN) {
+            return pd_refuse_at(error, pd_table_place(table, samples[i].row),
+                                "this time is %g times the median; give all times in seconds",
+                                samples[i].time_s);
+        }
+    }
+    return true;
+}
+
+PdNode *pd_stragglers_import(const char *path, int most_steps, int most_ranks, GError **error)
+{
+    g_autoptr(PdTable) table = pd_table_read(path, (const char *[]){"step", "rank", NULL}, error);
+    if (table == NULL) {
+        return NULL;
+    }
+    if (!pd_table_has(table, "compute_s") && !pd_table_has(table, "forward_s")) {
+        pd_refuse(error, "%s: the header needs compute_s, or forward_s and backward_s", path);
+        return NULL;
+    }
+    int count = pd_table_rows(table);
+    g_autofree Sample *samples = pd_new(Sample, count);
+    for (int row = 0; row < count; row++) {
+        if (!read_sample(table, row, &samples[row], error)) {
+            return NULL;
+        }
+    }
+    divide_by_stage_medians(samples, count);
+    qsort(samples, (size_t)count, sizeof *samples, compare_steps);
+    int ranks = 0;
+    if (!check_grid(table, samples, count, &ranks, error) ||
+        !check_slowdowns(table, samples, count, error)) {
+        return NULL;
+    }
+    int kept_steps = most_steps > 0 ? MIN(most_steps, count / ranks) : count / ranks;
+    int kept_ranks = most_ranks > 0 ? MIN(most_ranks, ranks) : ranks;
+    if (kept_steps * (kept_ranks + 1) > MOST_VALUES) {
+        pd_refuse(error,
+                  "%s: a trace holds at most %d values; cut it with 'paddock import "
+                  "stragglers --steps N --ranks N'",
+                  path, MOST_VALUES);
+        return NULL;
+    }
+    PdNode *document = pd_node_new(PD_NODE_MAP);
+    pd_node_set(document, "version", pd_node_new_text("1"));
+    pd_node_set(document, "name", pd_node_new_text("%s", pd_path_stem(path)));
+    PdNode *rows = pd_node_set(document, "slowdown", pd_node_new(PD_NODE_LIST));
+    for (int step = 0; step < kept_steps; step++) {
+        PdNode *row = pd_node_append(rows, pd_node_new(PD_NODE_LIST));
+        for (int rank = 0; rank < kept_ranks; rank++) {
+            PdText ratio = pd_quantity_text(samples[step * ranks + rank].time_s, PD_PLAIN);
+            pd_node_append(row, pd_node_new_text("%s", ratio.text));
+        }
+    }
+    return document;
+}
