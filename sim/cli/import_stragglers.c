@@ -15,10 +15,11 @@ static bool run(const PdArguments *arguments, GError **error)
     if (trace == NULL) {
         return false;
     }
-    pd_node_comment(trace,
-                    "Each rank's compute time over the median of its stage; a row is a step.");
-    if (pd_flag_is_set(arguments, "source")) {
-        pd_node_set(trace, "source", pd_node_new_text("%s", pd_flag_text(arguments, "source")));
+    pd_node_comment(trace, PD_STRAGGLERS_HEADING);
+    for (const char *const *key = (const char *[]){"name", "source", NULL}; *key != NULL; key++) {
+        if (pd_flag_is_set(arguments, *key)) {
+            pd_node_set(trace, *key, pd_node_new_text("%s", pd_flag_text(arguments, *key)));
+        }
     }
     g_autofree char *text = pd_yaml_text(trace);
     return pd_command_output(arguments, text, error);
@@ -34,6 +35,7 @@ const PdCommand pd_import_stragglers_command = {
     (const PdFlag[]){{"out", 0, "FILE", "Write the trace here instead of printing it"},
                      {"steps", 0, "N", "Keep the first N steps"},
                      {"ranks", 0, "N", "Keep the first N ranks"},
+                     {"name", 0, "NAME", "The trace's name; by default the log's"},
                      {"source", 0, "TEXT", "Credit for the measurements"},
                      PD_FLAG_FORCE,
                      {0}},

@@ -4,9 +4,11 @@
 #include "base/curve.h"
 #include "base/stats.h"
 #include "base/suggest.h"
+#include "formats/importers/lines.h"
 #include "formats/options.h"
 #include "formats/table.h"
 #include "formats/text.h"
+#include "scenario/workload.h"
 
 #include <string.h>
 
@@ -79,25 +81,35 @@ static void clear_run(void *run)
     g_array_unref(((Run *)run)->epochs);
 }
 
+/* Passes over a file that is not named validation-B.csv, gzipped or not. */
+static bool add_run(const char *folder, const char *name, GArray *runs, GError **error)
+{
+    g_autoptr(GRegex) pattern = pd_regex("^validation-(.*)\\.csv(?:\\.gz)?$");
+    g_auto(GStrv) groups = pd_match(pattern, name);
+    if (groups == NULL) {
+        return true;
+    }
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    guint64 batch = 0;
+    if (!g_ascii_string_to_unsigned(groups[1], 10, 1, PD_MAX_BATCH, &batch, NULL)) {
+        return pd_refuse(error, "%s: its name must give the batch, like validation-128.csv", path);
+    }
+    Run run = {.batch = (int)batch};
+    if (g_array_binary_search(runs, &run, pd_compare_ints, NULL)) {
+        return pd_refuse(error, "%s: another file has the batch %d too; keep one", path, run.batch);
+    }
+    run.epochs = pd_array_new(Epoch);
+    g_array_sort(g_array_append_val(runs, run), pd_compare_ints);
+    return read_epochs(path, run.epochs, error);
+}
+
 static GArray *read_runs(const char *folder, GError **error)
 {
     g_autoptr(GArray) runs = pd_array_new(Run);
     g_array_set_clear_func(runs, clear_run);
-    g_autoptr(GPtrArray) names = pd_folder_list(folder, ".csv");
+    g_autoptr(GPtrArray) names = pd_folder_list(folder, "");
     for (guint i = 0; i < names->len; i++) {
-        const char *stem = pd_path_stem(names->pdata[i]);
-        g_autofree char *path = g_build_filename(folder, names->pdata[i], NULL);
-        guint64 batch = 0;
-        if (!g_str_has_prefix(stem, "validation-")) {
-            continue;
-        }
-        if (!g_ascii_string_to_unsigned(strchr(stem, '-') + 1, 10, 1, 1 << 30, &batch, NULL)) {
-            pd_refuse(error, "%s: its name must give the batch, like validation-128.csv", path);
-            return NULL;
-        }
-        Run run = {(int)batch, pd_array_new(Epoch)};
-        g_array_append_val(runs, run);
-        if (!read_epochs(path, run.epochs, error)) {
+        if (!add_run(folder, names->pdata[i], runs, error)) {
             return NULL;
         }
     }
@@ -105,7 +117,6 @@ static GArray *read_runs(const char *folder, GError **error)
         pd_refuse(error, "%s has no validation-B.csv; name the folder of one model", folder);
         return NULL;
     }
-    g_array_sort(runs, pd_compare_ints);
     return g_steal_pointer(&runs);
 }
 

@@ -3,7 +3,6 @@
 #include "base/arrays.h"
 #include "base/stats.h"
 #include "formats/options.h"
-#include "formats/table.h"
 #include "formats/text.h"
 #include "scenario/disturbance.h"
 
@@ -99,7 +98,7 @@ static bool check_slowdowns(const PdTable *table, const Sample *samples, int cou
     return true;
 }
 
-PdNode *pd_stragglers_import(const char *path, int most_steps, int most_ranks, GError **error)
+PdTable *pd_straggler_log_read(const char *path, GError **error)
 {
     g_autoptr(PdTable) table = pd_table_read(path, (const char *[]){"step", "rank", NULL}, error);
     if (table == NULL) {
@@ -109,6 +108,12 @@ PdNode *pd_stragglers_import(const char *path, int most_steps, int most_ranks, G
         pd_refuse(error, "%s: the header needs compute_s, or forward_s and backward_s", path);
         return NULL;
     }
+    return g_steal_pointer(&table);
+}
+
+PdNode *pd_straggler_log_trace(const PdTable *table, int most_steps, int most_ranks, GError **error)
+{
+    const char *path = pd_table_place(table, 0).file;
     int count = pd_table_rows(table);
     g_autofree Sample *samples = pd_new(Sample, count);
     for (int row = 0; row < count; row++) {
@@ -144,4 +149,10 @@ PdNode *pd_stragglers_import(const char *path, int most_steps, int most_ranks, G
         }
     }
     return document;
+}
+
+PdNode *pd_stragglers_import(const char *path, int most_steps, int most_ranks, GError **error)
+{
+    g_autoptr(PdTable) table = pd_straggler_log_read(path, error);
+    return table != NULL ? pd_straggler_log_trace(table, most_steps, most_ranks, error) : NULL;
 }

@@ -2,7 +2,17 @@
 #pragma once
 
 #include "formats/node.h"
+#include "formats/table.h"
+
+/* Heads a trace's own file. */
+#define PD_STRAGGLERS_HEADING                                                                      \
+    "Each rank's compute time over the median of its stage; a row is a step."
 
 /* Turns a job's log of compute times by step and rank into a trace's document. Each time is
  * divided by the median of its pipeline stage. `most_steps` and `most_ranks` may be 0 for all. */
 PdNode *pd_stragglers_import(const char *path, int most_steps, int most_ranks, GError **error);
+
+/* The same in two stages, for a reader that wants the log's other columns too. */
+PdTable *pd_straggler_log_read(const char *path, GError **error);
+PdNode *pd_straggler_log_trace(const PdTable *table, int most_steps, int most_ranks,
+                               GError **error);

@@ -3,6 +3,7 @@
 #include "formats/compute/ratings.h"
 #include "formats/examples_csv.h"
 #include "formats/hardware/network_log.h"
+#include "formats/hardware/placements.h"
 #include "formats/hosts/perf_stat.h"
 #include "formats/hosts/readings.h"
 #include "formats/idx.h"
@@ -165,6 +166,12 @@ static bool read_straggler_trace(const char *path, GError **error)
     bool is_read = document != NULL && pd_stragglers_read(document, &trace, error);
     g_free(trace.slowdown);
     return is_read;
+}
+
+static bool read_placements(const char *path, GError **error)
+{
+    g_autoptr(GArray) steps = g_array_new(FALSE, FALSE, sizeof(PdPlacedStep));
+    return pd_placements_read(path, 0, steps, error);
 }
 
 static bool read_pollux(const char *path, GError **error)
@@ -349,6 +356,7 @@ const Target targets[] = {
     {"stragglers", "input.csv", read_stragglers},
     {"straggler-trace", "input.yaml", read_straggler_trace},
     {"pollux-run", "pollux/validation-64.csv", read_pollux},
+    {"pollux-steps", "input", read_placements},
     {"pollux-times", "pollux/times.csv", read_pollux},
     {"examples", "input.csv", read_examples},
     {"idx", "idx/train-images", read_idx},

@@ -89,6 +89,31 @@ static void validation_names_the_file_that_it_lacks(void)
     paddock_fails(2, "*nowhere/nccl/abci/v100_01x4.log*", "validate nowhere");
 }
 
+static void the_fitted_platform_keeps_its_comments(void)
+{
+    write_log("1.log", 1, 1, true);
+    write_file("noted.yaml", "# From the wiki.\n"
+                             "name: 'rack # 3'  # the old one\n"
+                             "nodes:\n"
+                             "  - count: 1  # assumed: one node\n"
+                             "    gpus: 8  # overridden\n"
+                             "    # Ask the vendor.\n"
+                             "    gpu: g\n"
+                             "    interconnect: nvswitch-a100  # assumed: an NVSwitch\n"
+                             "    nic: hdr  # assumed: the NICs' speed\n");
+    paddock_ok("calibrate network noted.yaml 1.log --set nodes.0.gpus=2 --out once.yaml");
+    paddock_ok("calibrate network once.yaml 1.log --out twice.yaml");
+    g_autofree char *text = read_file("twice.yaml");
+    g_test_message("%s", text);
+    g_assert_true(g_pattern_match_simple(
+        "# Fitted by *`nccl`.\n# From the wiki.\nname: \"rack # 3\"  # the old one\nnodes:\n"
+        "  - count: 1  # assumed: one node\n    gpus: 2\n    gpu: g  # Ask the vendor.\n"
+        "    interconnect:  # before the fit, assumed: an NVSwitch\n*GB/s  # fitted\n"
+        "*    nic: {like: hdr}  # assumed: the NICs' speed\n*",
+        text));
+    g_assert_null(strstr(text + 1, "# Fitted by"));
+}
+
 int main(int argc, char **argv)
 {
     test_init(&argc, &argv);
@@ -98,5 +123,6 @@ int main(int argc, char **argv)
     ADD_TEST(osu_fits_a_graph_and_its_links_keep_their_proportions);
     ADD_TEST(a_log_without_devices_gets_a_shape_or_a_reason);
     ADD_TEST(validation_names_the_file_that_it_lacks);
+    ADD_TEST(the_fitted_platform_keeps_its_comments);
     return g_test_run();
 }

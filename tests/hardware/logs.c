@@ -162,6 +162,15 @@ static void osu_tables_become_times(void)
     g_assert_cmpint(run_at(&reading, 1)->gpus, ==, 4);
 }
 
+static void a_log_of_too_many_times_is_refused_where_it_passes_the_limit(void)
+{
+    g_autoptr(GString) text = g_string_new("# OSU MPI Latency Test\n");
+    for (int row = 0; row < 30000; row++) {
+        g_string_append(text, "8 2.5\n");
+    }
+    assert_says(text->str, "refused: a.log:20002:*limit of 20000 times*");
+}
+
 int main(int argc, char **argv)
 {
     test_init(&argc, &argv);
@@ -173,5 +182,6 @@ int main(int argc, char **argv)
     ADD_TEST(what_is_left_out_is_named);
     ADD_TEST(logs_of_no_use_are_refused_with_the_cause);
     ADD_TEST(osu_tables_become_times);
+    ADD_TEST(a_log_of_too_many_times_is_refused_where_it_passes_the_limit);
     return g_test_run();
 }

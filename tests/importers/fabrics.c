@@ -137,6 +137,59 @@ static void pasted_fabrics_read_like_clean_ones(void)
     assert_survives_pasting("slurm", tree);
 }
 
+static void a_mapped_name_outlasts_the_adapters_own_record(void)
+{
+    write_file(
+        "fabric.txt", "%s",
+        edited(records, "\"H-00b3\"\t\t# \"n2 mlx5_0\"", "\"H-00b3\" # \"MT4123 ConnectX6\""));
+    json_auto_t *platform = imported("ibnetdiscover fabric.txt");
+    assert_near(gigabytes_between(platform, "n2.nic0", "right"), 4, 1e-9);
+}
+
+static void a_cable_of_unknown_speed_keeps_its_width(void)
+{
+    write_file("fabric.txt", "%s", edited(records, "2xHDR", "2x?\?\?"));
+    json_auto_t *platform = imported("ibnetdiscover fabric.txt");
+    assert_near(gigabytes_between(platform, "n1.nic1", "left"), 2 * 50 / 8.0, 1e-9);
+    assert_file_matches("p.yaml", "*assumed: the cables' speed*");
+}
+
+static void slurms_own_spellings_are_read(void)
+{
+    write_file("topology.conf", "SwitchName=spare\n"
+                                "SwitchName=a Nodes=\"n1 n2, n3\"\n"
+                                "SwitchName=b\\\n Nodes=n4,\\\nn5\n"
+                                "SwitchName=empty Level=1 Nodes= Switches=spare\n"
+                                "SwitchName=top Switches=a,b,empty\n");
+    json_auto_t *platform = imported("slurm topology.conf --gpus 1");
+    assert_counts(platform, 5, 5, 5, 5);
+    assert_near(gigabytes_between(platform, "a", "top"), 3 * 25, 1e-9);
+    assert_near(gigabytes_between(platform, "b", "top"), 2 * 25, 1e-9);
+    assert_refused("slurm", "Include\tmore.conf\nSwitchName=a Nodes=n1\n", "*bad.txt:1: Include*");
+    assert_refused("slurm", edited(tree, "LinkSpeed=100", "Switches=s1"), "*bad.txt:2:*either*");
+}
+
+static void slurm_trees_past_their_limits_are_refused(void)
+{
+    g_autoptr(GString) chain = g_string_new("SwitchName=s0 Nodes=n\n");
+    for (int level = 1; level <= 40; level++) {
+        g_string_append_printf(chain, "SwitchName=s%d Switches=s%d\n", level, level - 1);
+    }
+    assert_refused("slurm", chain->str, "*limit of 32 levels*");
+    assert_refused("slurm", "SwitchName=a Nodes=a[1-300000]\nSwitchName=b Nodes=b[1-300000]\n",
+                   "*bad.txt:2:*524288 names*");
+    assert_refused("slurm", "SwitchName=a Nodes=a[0-16384]\n", "*16385 hosts of 8 GPUs*--hosts*");
+}
+
+static void the_node_may_come_from_a_pipe(void)
+{
+    write_file("topology.conf", "%s", tree);
+    write_file("topo.txt", "GPU0 GPU1\nGPU0 X PHB\nGPU1 PHB X\n");
+    assert_piped("topo.txt", "import slurm topology.conf --node /dev/stdin --out piped.yaml");
+    json_auto_t *platform = paddock_json("platform piped.yaml");
+    assert_counts(platform, 16, 8, 8, 3);
+}
+
 int main(int argc, char **argv)
 {
     test_init(&argc, &argv);
@@ -149,5 +202,10 @@ int main(int argc, char **argv)
     ADD_TEST(a_node_on_two_leaves_has_a_nic_on_each);
     ADD_TEST(bad_slurm_files_are_refused_at_their_line);
     ADD_TEST(pasted_fabrics_read_like_clean_ones);
+    ADD_TEST(a_mapped_name_outlasts_the_adapters_own_record);
+    ADD_TEST(a_cable_of_unknown_speed_keeps_its_width);
+    ADD_TEST(slurms_own_spellings_are_read);
+    ADD_TEST(slurm_trees_past_their_limits_are_refused);
+    ADD_TEST(the_node_may_come_from_a_pipe);
     return g_test_run();
 }

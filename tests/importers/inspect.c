@@ -74,6 +74,15 @@ void assert_refused(const char *kind, const char *text, const char *pattern)
     g_assert_false(g_file_test("refused", G_FILE_TEST_EXISTS));
 }
 
+void assert_piped(const char *path, const char *arguments)
+{
+    g_autofree char *script = g_strdup_printf("cat %s | \"$0\" %s >/dev/null", path, arguments);
+    char *words[] = {"sh", "-c", script, (char *)built_path("paddock"), NULL};
+    int status = -1;
+    g_spawn_sync(NULL, words, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, NULL, NULL, &status, NULL);
+    g_assert_cmpint(status, ==, 0);
+}
+
 const char *edited(const char *text, const char *old, const char *new)
 {
     g_autoptr(GString) copy = g_string_new(text);

@@ -20,5 +20,8 @@ void assert_survives_pasting(const char *kind, const char *text);
 /* Asserts that importing `text` is refused with such a message, and writes nothing. */
 void assert_refused(const char *kind, const char *text, const char *pattern);
 
+/* Asserts that the program succeeds with that file in a pipe to its standard input. */
+void assert_piped(const char *path, const char *arguments);
+
 /* `text` with the first `old` replaced, which must be there. Interned. */
 const char *edited(const char *text, const char *old, const char *new);

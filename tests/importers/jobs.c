@@ -1,6 +1,8 @@
 /* Importing jobs: profiler traces and step logs. */
 #include "inspect.h"
 
+#include <zlib.h>
+
 /* The CPU runs far ahead of the GPU, which computes forward until 30 ms, fills two buckets by 50
  * and 90 ms, waits 5 ms for the second, and steps the optimizer until 105 ms. */
 static const char trace[] =
@@ -74,6 +76,14 @@ static void unusable_traces_are_refused_with_the_remedy(void)
                    "*no step holds a backward*");
     assert_refused("pytorch", as_json(edited(trace, "all_reduce", "reduce_scatter")), "*FSDP*");
     assert_refused("pytorch", as_json(edited(trace, "}]}", "")), "*not whole JSON*");
+    assert_refused("pytorch", as_json(edited(trace, "'ts':1500", "'ts':")),
+                   "*bad.txt:14:*not whole JSON*");
+    assert_refused("pytorch", as_json(edited(trace, "}]}", "}],\n'a':}")),
+                   "*bad.txt:22:*not whole JSON*");
+    assert_refused("pytorch", as_json(edited(trace, "'ts':1500,", "")),
+                   "*bad.txt:14:*'ts' and 'dur'*");
+    g_autofree char *deep = g_strnfill(3000, '[');
+    assert_refused("pytorch", deep, "*limit of 2048 levels*");
     assert_refused("pytorch", "{}", "*traceEvents*");
 }
 
@@ -92,7 +102,7 @@ static void a_log_splits_into_compute_waiting_and_communication(void)
 static void a_real_run_replays_and_plots_beside_its_simulation(void)
 {
     write_file("log.csv", "%s", step_log);
-    paddock_ok("import run log.csv --out log");
+    assert_piped("log.csv", "import run /dev/stdin --out log");
     /* The median compute time is 1.5 s, so the replay's steps take 2 s and 3 s. */
     json_auto_t *replay = paddock_json(
         "run log --out replay --set stop.steps=2 "
@@ -110,6 +120,51 @@ static void bad_logs_are_refused_at_their_line(void)
     assert_refused("run", edited(step_log, "Compute_s", "time"), "*compute_s*");
 }
 
+static void kinetos_other_spellings_give_the_same_workload(void)
+{
+    static const char *const changes[][2] = {
+        {"'correlation':3", "'correlation':3.0"},
+        {"[[50,", "[[50.0,"},
+        {"'correlation':4", "'correlation':4,'Comms Id':18446744073709551615"},
+        {"'ncclAllReduce','ts':90000,'dur':5000,'args':{",
+         "'ncclDevKernel_Generic','ts':90000,'dur':5000,'args':{'Collective name':'allreduce',"},
+        {"'name':'f'", "'name':'f<[\\'],{\\\\'"},
+        {"'traceEvents': [", "'other': [1, [2]], 'traceEvents'\r\n:[{'ph':'X',"
+                             "'cat':'python_function','name':'reduce_scatter','ts':0,'dur':1},"},
+        {"{'device", "\xEF\xBB\xBF{'device"},
+    };
+    write_file("trace.json", "%s", as_json(trace));
+    g_auto(Outcome) plain = paddock("import pytorch trace.json");
+    for (size_t i = 0; i < G_N_ELEMENTS(changes); i++) {
+        write_file("trace.json", "%s", as_json(edited(trace, changes[i][0], changes[i][1])));
+        g_auto(Outcome) changed = paddock("import pytorch trace.json");
+        g_assert_cmpstr(changed.err, ==, "");
+        g_assert_cmpstr(changed.out, ==, plain.out);
+    }
+}
+
+static void a_loss_that_overflowed_counts_as_missing(void)
+{
+    write_file("log.csv", "%s", edited(edited(step_log, "0,9", "nan"), "3,5;;", "3,5;inf;"));
+    paddock_ok("import run log.csv --out overflowed");
+    assert_file_matches("overflowed/steps.csv", "*\n0,1,0,2.5,2,2,,,,*\n0,2,2.5,6,2,4,,,0.7,*");
+}
+
+static void polluxs_runs_may_be_gzipped_but_not_share_a_batch(void)
+{
+    static const char epochs[] = "progress,metric,grad_sqr,grad_var\n10,0.5,1,2\n";
+    g_mkdir_with_parents("toy", 0777);
+    write_file("toy/validation-8.csv", "%s", epochs);
+    gzFile zipped = gzopen("toy/validation-16.csv.gz", "wb");
+    gzputs(zipped, epochs);
+    gzclose(zipped);
+    write_file("gpu-compute-times.csv", "model,gpu,batch,compute_ms\ntoy,g,8,1\n");
+    paddock_ok("import pollux toy --parameters 9 --out toy.yaml");
+    assert_file_matches("toy.yaml", "*8: [[10, 1, 2]]*16: [[10, 1, 2]]*");
+    write_file("toy/validation-08.csv", "%s", epochs);
+    paddock_fails(2, "*the batch 8 too*", "import pollux toy --parameters 9");
+}
+
 int main(int argc, char **argv)
 {
     test_init(&argc, &argv);
@@ -120,5 +175,8 @@ int main(int argc, char **argv)
     ADD_TEST(a_log_splits_into_compute_waiting_and_communication);
     ADD_TEST(a_real_run_replays_and_plots_beside_its_simulation);
     ADD_TEST(bad_logs_are_refused_at_their_line);
+    ADD_TEST(kinetos_other_spellings_give_the_same_workload);
+    ADD_TEST(a_loss_that_overflowed_counts_as_missing);
+    ADD_TEST(polluxs_runs_may_be_gzipped_but_not_share_a_batch);
     return g_test_run();
 }

@@ -159,6 +159,17 @@ static void pasted_nodes_read_like_clean_ones(void)
     assert_survives_pasting("nccl-xml", dump);
 }
 
+static void nodes_past_their_limits_are_refused(void)
+{
+    write_uniform(129, "SYS");
+    paddock_fails(2, "*topo.txt:1:*limit of 128 devices*", "import nvidia-smi topo.txt");
+    g_autofree char *line = g_strnfill((1 << 20) + 1, 'x');
+    assert_refused("nvidia-smi", line, "*bad.txt:1:*limit of 1048576 bytes*");
+    line[1000000] = '\0';
+    write_file("topo.xml", "\n<system>\n%s\n%s\n%s\n</system>\n", line, line, line);
+    paddock_fails(2, "*topo.xml:2:*limit of 2097152 bytes*", "import nccl-xml topo.xml");
+}
+
 int main(int argc, char **argv)
 {
     test_init(&argc, &argv);
@@ -172,5 +183,6 @@ int main(int argc, char **argv)
     ADD_TEST(nvlinks_to_several_switches_add_up);
     ADD_TEST(hints_need_classes_and_assume_the_rest);
     ADD_TEST(pasted_nodes_read_like_clean_ones);
+    ADD_TEST(nodes_past_their_limits_are_refused);
     return g_test_run();
 }

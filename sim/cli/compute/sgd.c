@@ -1,4 +1,3 @@
-#include "study/calibration/sgd.h"
 #include "cli/command.h"
 #include "cli/compute/sgd_report.h"
 #include "formats/compute/backends.h"
@@ -6,6 +5,7 @@
 #include "formats/options.h"
 #include "formats/text.h"
 #include "run/staging.h"
+#include "study/sgd/training.h"
 
 #include <stdio.h>
 

@@ -1,12 +1,13 @@
 #include "cli/command.h"
 
 #include "cluster/topology.h"
+#include "formats/importers/remarks.h"
 #include "formats/platform_file.h"
 #include "formats/text.h"
 #include "run/child.h"
-#include "study/validation/errors.h"
-#include "study/validation/network.h"
-#include "study/validation/network_trials.h"
+#include "study/calibration/errors.h"
+#include "study/calibration/network.h"
+#include "study/calibration/network_trials.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -89,9 +90,11 @@ static bool write_outputs(const PdArguments *arguments, const json_t *result, GE
 {
     const char *out = pd_flag_text(arguments, "out");
     const char *plot = pd_flag_text(arguments, "plot");
+    static const char heading[] =
+        "# Fitted by `paddock calibrate network`, for the allreduce policy `nccl`.\n";
+    const char *platform = pd_json_get_text(result, "platform");
     g_autofree char *text =
-        g_strconcat("# Fitted by `paddock calibrate network`, for the allreduce policy `nccl`.\n",
-                    pd_json_get_text(result, "platform"), NULL);
+        g_strconcat(g_str_has_prefix(platform, heading) ? "" : heading, platform, NULL);
     return (plot == NULL || pd_network_plot(result, plot, error)) &&
            (out == NULL || pd_text_write(out, text, error));
 }
@@ -104,7 +107,8 @@ static bool run(const PdArguments *arguments, GError **error)
     g_autoptr(GArray) runs = pd_network_runs_new();
     g_autoptr(GArray) tests = pd_network_runs_new();
     g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
-    if (platform == NULL || !check_outputs(arguments, error) ||
+    if (platform == NULL || !pd_remarks_restore(platform, error) ||
+        !check_outputs(arguments, error) ||
         !read_logs(arguments, operands + 1, platform, runs, notes, error) ||
         !read_logs(arguments, pd_flag_values(arguments, "test"), platform, tests, notes, error)) {
         return false;
@@ -119,7 +123,7 @@ static bool run(const PdArguments *arguments, GError **error)
         return false;
     }
     warn_of_misfit(result);
-    pd_flag_is_set(arguments, "json") ? pd_print_json(result) : print_report(result);
+    (pd_flag_is_set(arguments, "json") ? pd_print_json : print_report)(result);
     return true;
 }
 

@@ -4,33 +4,57 @@
 #include "run/child.h"
 #include "study/validation/validation.h"
 
-static bool write_model(const PdArguments *arguments, const json_t *part, GError **error)
+#define WORKLOADS "traces/workloads"
+
+/* `texts` maps the models' paths to what they are to hold. */
+static void add_model(json_t *texts, const char *tree, const char *folder, const char *name,
+                      const char *heading, const char *yaml)
 {
-    if (json_is_false(json_object_get(part, "shipped"))) {
-        return true;
-    }
-    bool is_platform = json_object_get(part, "platform") != NULL;
-    g_autofree char *path = g_strdup_printf("%s/%s/%s.yaml", pd_flag_text(arguments, "models"),
-                                            is_platform ? "platforms" : "traces/workloads",
-                                            pd_json_get_text(part, "name"));
-    g_autofree char *text =
-        g_strconcat("# Made by `paddock validate`, for the allreduce policy `nccl`. Errors: "
-                    "docs/validation.md.\n",
-                    pd_json_get_text(part, is_platform ? "platform" : "workload"), NULL);
-    return pd_output_check(path, pd_flag_is_set(arguments, "force"), error) &&
-           pd_text_write(path, text, error);
+    g_autofree char *path = g_strdup_printf("%s/%s/%s.yaml", tree, folder, name);
+    json_object_set_new_nocheck(texts, path, json_sprintf("%s%s", heading, yaml));
 }
 
+static void add_part(json_t *texts, const char *tree, const json_t *part)
+{
+    static const char heading[] = "# Made by `paddock validate`, for the allreduce policy `nccl`. "
+                                  "Errors: docs/validation.md.\n";
+    if (json_is_false(json_object_get(part, "shipped"))) {
+        return;
+    }
+    bool is_platform = json_object_get(part, "platform") != NULL;
+    add_model(texts, tree, is_platform ? "platforms" : WORKLOADS, pd_json_get_text(part, "name"),
+              heading, pd_json_get_text(part, is_platform ? "platform" : "workload"));
+    const char *name = NULL;
+    const json_t *yaml = NULL;
+    json_object_foreach(json_object_get(part, "workloads"), name, yaml)
+    {
+        add_model(texts, tree, WORKLOADS, name, "", json_string_value(yaml));
+    }
+}
+
+/* The models are fitted together, so none is written unless all may be. */
 static bool write_models(const PdArguments *arguments, const json_t *result, GError **error)
 {
+    const char *tree = pd_flag_text(arguments, "models");
+    json_auto_t *texts = json_object();
     const json_t *networks = json_object_get(result, "networks");
     for (size_t i = 0; i < json_array_size(networks); i++) {
-        if (!write_model(arguments, json_array_get(networks, i), error)) {
-            return false;
-        }
+        add_part(texts, tree, json_array_get(networks, i));
     }
-    return write_model(arguments, json_object_get(result, "resnet"), error) &&
-           write_model(arguments, json_object_get(result, "pollux"), error);
+    add_part(texts, tree, json_object_get(result, "resnet"));
+    add_part(texts, tree, json_object_get(result, "pollux"));
+    bool is_sound = true;
+    const char *path = NULL;
+    const json_t *text = NULL;
+    json_object_foreach(texts, path, text)
+    {
+        is_sound = is_sound && pd_output_check(path, pd_flag_is_set(arguments, "force"), error);
+    }
+    json_object_foreach(texts, path, text)
+    {
+        is_sound = is_sound && pd_text_write(path, json_string_value(text), error);
+    }
+    return is_sound;
 }
 
 static bool check_targets(const json_t *targets, GError **error)
@@ -76,10 +100,11 @@ const PdCommand pd_validate_command = {
     1,
     "Refit the shipped platforms to a folder of measurements, and report the errors",
     "validate data --out docs/validation.md --force",
-    (const PdFlag[]){{"out", 0, "FILE", "Write the page there instead of printing it"},
-                     {"models", 0, "DIR", "Write the fitted platforms and workload into that tree"},
-                     PD_FLAG_FORCE,
-                     PD_FLAG_JSON,
-                     {0}},
+    (const PdFlag[]){
+        {"out", 0, "FILE", "Write the page there instead of printing it"},
+        {"models", 0, "DIR", "Write the fitted platforms and workloads into that tree"},
+        PD_FLAG_FORCE,
+        PD_FLAG_JSON,
+        {0}},
     run,
 };

@@ -71,8 +71,8 @@ bool pd_answers_fabric(const PdArguments *arguments, PdImport *import, const cha
                          "--keep-nics chooses among the NICs of --node; add that, or use --nics");
     }
     return read_inside(arguments, import, error) &&
-           pd_flag_count(arguments, "gpus", 1, 256, &import->gpus, error) &&
-           pd_flag_count(arguments, "nics", 1, 256, &import->nics, error);
+           pd_flag_count(arguments, "gpus", 1, PD_MOST_IN_NODE, &import->gpus, error) &&
+           pd_flag_count(arguments, "nics", 1, PD_MOST_IN_NODE, &import->nics, error);
 }
 
 void pd_import_print_notes(const PdImport *import)

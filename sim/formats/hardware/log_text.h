@@ -2,13 +2,16 @@
 #pragma once
 
 #include "formats/hardware/network_log.h"
+#include "formats/importers/lines.h"
 
 typedef struct {
-    const char *file;
-    char **lines; /* without colour codes and launchers' prefixes */
+    PdLines *lines;
+    GRegex *prefix;
+    char *line; /* the last that was taken */
     GArray *omissions;
     GArray *runs;
     guint first_run; /* of this file */
+    int timings;
 } PdLog;
 
 /* Appends to `runs`, which stays the caller's. */
@@ -16,16 +19,15 @@ PdLog *pd_log_open(const char *path, GArray *runs, GError **error);
 void pd_log_free(PdLog *log);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PdLog, pd_log_free)
 
+/* As pd_lines_next, without launchers' prefixes. */
+const char *pd_log_next(PdLog *log);
+
 /* Counts a row that is left out. `reason` follows the word "row". */
 void pd_log_omit(PdLog *log, int line, const char *reason);
 void pd_log_add_notes(const PdLog *log, GPtrArray *notes);
 
-/* Adds a timing to the file's run that is like `run`, or to a copy of it. */
-void pd_log_add(PdLog *log, const PdNetworkRun *run, PdTiming timing);
-
-/* The groups of a match, from the whole at 0; NULL if there is none. */
-char **pd_log_match(const GRegex *pattern, const char *line);
-char **pd_log_words(const char *text);
+/* Adds a timing to the file's run that is like `run`, or to a copy of it. Refuses too many. */
+bool pd_log_add(PdLog *log, const PdNetworkRun *run, PdTiming timing, GError **error);
 
 /* NAN unless the whole word is a finite number. */
 double pd_log_number(const char *word);

@@ -44,7 +44,6 @@ typedef struct {
 typedef struct {
     PdLog *log;
     GRegex *pattern[PATTERNS];
-    PdPlace place;
     char *other_test;            /* its name, while one that is no allreduce runs */
     GHashTable *ranks, *gpus_on; /* the latter by host */
     bool has_rows;               /* since the devices were listed */
@@ -73,7 +72,7 @@ static void add_device(Reader *reader, const char *rank, const char *host)
 
 static Columns read_header(const char *text)
 {
-    g_auto(GStrv) names = pd_log_words(text);
+    g_auto(GStrv) names = pd_words(text);
     bool is_old = g_ascii_strcasecmp(names[0], "bytes") == 0;
     Columns columns = {-1, -1, -1, is_old ? 1e-3 : 1e-6, false};
     for (int i = 0; names[i] != NULL; i++) {
@@ -183,11 +182,11 @@ static bool settle_shape(const Reader *reader, PdNetworkRun *run, GError **error
 
 static bool read_row(Reader *reader, const char *text, int line, GError **error)
 {
-    g_auto(GStrv) words = pd_log_words(text);
+    g_auto(GStrv) words = pd_words(text);
     int count = (int)g_strv_length(words);
     Columns columns = reader->columns.unit_s > 0 ? reader->columns : usual_columns(words, count);
     int at = count > columns.last_time + 3 ? columns.last_time : columns.first_time;
-    PdNetworkRun run = {.kind = PD_RUN_ALLREDUCE, .place = {reader->place.file, line}};
+    PdNetworkRun run = {.kind = PD_RUN_ALLREDUCE, .place = {reader->log->lines->place.file, line}};
     const char *defect = row_defect(reader, words, &columns, at);
     reader->has_rows = true;
     if (defect == NULL) {
@@ -200,12 +199,8 @@ static bool read_row(Reader *reader, const char *text, int line, GError **error)
         pd_log_omit(reader->log, line, defect);
         return true;
     }
-    if (!settle_shape(reader, &run, error)) {
-        return false;
-    }
-    pd_log_add(reader->log, &run,
-               (PdTiming){pd_log_number(words[0]), pd_log_number(words[at]) * columns.unit_s});
-    return true;
+    PdTiming timing = {pd_log_number(words[0]), pd_log_number(words[at]) * columns.unit_s};
+    return settle_shape(reader, &run, error) && pd_log_add(reader->log, &run, timing, error);
 }
 
 static bool finish_broken_row(Reader *reader, GError **error)
@@ -238,7 +233,7 @@ static bool read_heading(Reader *reader, Pattern pattern, char **groups, GError 
         add_device(reader, groups[0], "");
     } else if (pd_log_number(groups[2]) > 0) {
         return pd_refuse_at(
-            error, reader->place,
+            error, reader->log->lines->place,
             "the GPUs are split into groups that run at once; run without NCCL_TESTS_SPLIT");
     } else {
         add_device(reader, groups[1], groups[3]);
@@ -255,7 +250,7 @@ static bool read_line(Reader *reader, const char *whole, GError **error)
                   : g_strdup(whole);
     bool is_broken = strlen(line) < strlen(whole);
     for (Pattern pattern = TEST_NAME; pattern <= ROW; pattern++) {
-        g_auto(GStrv) groups = pd_log_match(reader->pattern[pattern], line);
+        g_auto(GStrv) groups = pd_match(reader->pattern[pattern], line);
         if (groups == NULL) {
             continue;
         }
@@ -266,7 +261,7 @@ static bool read_line(Reader *reader, const char *whole, GError **error)
             return read_heading(reader, pattern, groups, error);
         }
         g_string_assign(reader->broken_row, groups[1]);
-        reader->broken_line = reader->place.line;
+        reader->broken_line = reader->log->lines->place.line;
         return is_broken || finish_broken_row(reader, error);
     }
     if (!g_regex_match(reader->pattern[ROW_END], line, 0, NULL)) {
@@ -277,7 +272,7 @@ static bool read_line(Reader *reader, const char *whole, GError **error)
         return is_broken || finish_broken_row(reader, error);
     }
     if (reader->columns.unit_s > 0) {
-        pd_log_omit(reader->log, reader->place.line, "cut short or garbled");
+        pd_log_omit(reader->log, reader->log->lines->place.line, "cut short or garbled");
     }
     return true;
 }
@@ -287,17 +282,13 @@ bool pd_nccl_tests_read(PdLog *log, GError **error)
     g_autoptr(GHashTable) ranks = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) gpus_on = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GString) broken_row = g_string_new(NULL);
-    Reader reader = {.log = log,
-                     .place = {log->file, 0},
-                     .ranks = ranks,
-                     .gpus_on = gpus_on,
-                     .broken_row = broken_row};
+    Reader reader = {.log = log, .ranks = ranks, .gpus_on = gpus_on, .broken_row = broken_row};
     for (int i = 0; i < PATTERNS; i++) {
-        reader.pattern[i] = g_regex_new(patterns[i], G_REGEX_RAW | G_REGEX_CASELESS, 0, NULL);
+        reader.pattern[i] = pd_regex(patterns[i]);
     }
     bool is_sound = true;
-    while (is_sound && log->lines[reader.place.line] != NULL) {
-        is_sound = read_line(&reader, log->lines[reader.place.line++], error);
+    for (const char *line; is_sound && (line = pd_log_next(log)) != NULL;) {
+        is_sound = *line == '\0' || read_line(&reader, line, error);
     }
     is_sound = is_sound && finish_broken_row(&reader, error);
     for (int i = 0; i < PATTERNS; i++) {

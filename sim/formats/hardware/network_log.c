@@ -17,7 +17,11 @@ GArray *pd_network_runs_new(void)
 bool pd_network_log_read(const char *path, GArray *runs, GPtrArray *notes, GError **error)
 {
     g_autoptr(PdLog) log = pd_log_open(path, runs, error);
-    if (log == NULL || !pd_nccl_tests_read(log, error) || !pd_osu_read(log, error)) {
+    if (log == NULL || !pd_nccl_tests_read(log, error)) {
+        return false;
+    }
+    pd_lines_rewind(log->lines);
+    if (!pd_osu_read(log, error)) {
         return false;
     }
     guint first_note = notes->len;
@@ -26,8 +30,8 @@ bool pd_network_log_read(const char *path, GArray *runs, GPtrArray *notes, GErro
         return true;
     }
     static const char wanted[] = "give the output of all_reduce_perf, osu_latency or osu_bw";
-    return notes->len > first_note ? pd_refuse(error, "%s, and no other is there; %s",
-                                               (char *)notes->pdata[first_note], wanted)
-                                   : pd_refuse_at(error, (PdPlace){log->file, 0},
-                                                  "it has no table of times; %s", wanted);
+    return notes->len > first_note
+               ? pd_refuse(error, "%s, and no other is there; %s", (char *)notes->pdata[first_note],
+                           wanted)
+               : pd_refuse_at(error, (PdPlace){path, 0}, "it has no table of times; %s", wanted);
 }

@@ -12,9 +12,10 @@ typedef struct {
 
 static Table open_table(const char *test, PdPlace place)
 {
-    bool is_latency = g_regex_match_simple("^(Multi )?Latency$", test, G_REGEX_CASELESS, 0);
+    bool is_latency =
+        g_regex_match_simple("^(Multi )?Latency$", test, G_REGEX_CASELESS | G_REGEX_RAW, 0);
     bool is_bandwidth = g_regex_match_simple("^(Bandwidth|Multiple Bandwidth / Message Rate)$",
-                                             test, G_REGEX_CASELESS, 0);
+                                             test, G_REGEX_CASELESS | G_REGEX_RAW, 0);
     PdNetworkRun run = {.kind = is_latency ? PD_RUN_LATENCY : PD_RUN_BANDWIDTH,
                         .place = place,
                         .nodes = 2,
@@ -22,8 +23,10 @@ static Table open_table(const char *test, PdPlace place)
     return (Table){run, true, is_latency || is_bandwidth};
 }
 
-static void read_row(PdLog *log, const Table *table, int line, char **words)
+static bool read_row(PdLog *log, const Table *table, const char *text, GError **error)
 {
+    g_auto(GStrv) words = pd_words(text);
+    int line = log->lines->place.line;
     double bytes = pd_log_number(words[0]);
     double figure = words[1] != NULL ? pd_log_number(words[1]) : NAN;
     if (!table->is_wanted) {
@@ -37,24 +40,23 @@ static void read_row(PdLog *log, const Table *table, int line, char **words)
         double time_s = table->run.kind == PD_RUN_LATENCY
                             ? figure * 1e-6
                             : bytes * table->run.gpus / (figure * 1e6);
-        pd_log_add(log, &table->run, (PdTiming){bytes, time_s});
+        return pd_log_add(log, &table->run, (PdTiming){bytes, time_s}, error);
     }
+    return true;
 }
 
 bool pd_osu_read(PdLog *log, GError **error)
 {
-    GRegexCompileFlags flags = G_REGEX_RAW | G_REGEX_CASELESS;
-    g_autoptr(GRegex) title = g_regex_new("#\\s*OSU\\s+\\S+\\s+(.*?)\\s+Test", flags, 0, NULL);
-    g_autoptr(GRegex) pairs = g_regex_new("#\\s*\\[\\s*pairs:\\s*(\\d+)", flags, 0, NULL);
-    g_autoptr(GRegex) row = g_regex_new("^\\s*\\d+(\\s+\\d[^a-z]*)?(pass)?\\s*$", flags, 0, NULL);
+    g_autoptr(GRegex) title = pd_regex("#\\s*OSU\\s+\\S+\\s+(.*?)\\s+Test");
+    g_autoptr(GRegex) pairs = pd_regex("#\\s*\\[\\s*pairs:\\s*(\\d+)");
+    g_autoptr(GRegex) row = pd_regex("^\\s*\\d+(\\s+\\d[^a-z]*)?(pass)?\\s*$");
     Table table = {0};
-    for (int index = 0; log->lines[index] != NULL; index++) {
-        const char *line = log->lines[index];
-        PdPlace place = {log->file, index + 1};
-        g_auto(GStrv) named = pd_log_match(title, line);
-        g_auto(GStrv) counted = table.is_open ? pd_log_match(pairs, line) : NULL;
+    for (const char *line; (line = pd_log_next(log)) != NULL;) {
+        PdPlace place = log->lines->place;
+        g_auto(GStrv) named = pd_match(title, line);
+        g_auto(GStrv) counted = table.is_open ? pd_match(pairs, line) : NULL;
         if (named != NULL) {
-            g_auto(GStrv) words = pd_log_words(named[1]);
+            g_auto(GStrv) words = pd_words(named[1]);
             g_autofree char *test = g_strjoinv(" ", words);
             table = open_table(test, place);
         } else if (counted != NULL) {
@@ -64,9 +66,9 @@ bool pd_osu_read(PdLog *log, GError **error)
                                     PD_MAX_GPUS);
             }
             table.run.gpus = (int)count;
-        } else if (table.is_open && g_regex_match(row, line, 0, NULL)) {
-            g_auto(GStrv) words = pd_log_words(line);
-            read_row(log, &table, place.line, words);
+        } else if (table.is_open && g_regex_match(row, line, 0, NULL) &&
+                   !read_row(log, &table, line, error)) {
+            return false;
         }
     }
     return true;

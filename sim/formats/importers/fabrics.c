@@ -23,6 +23,17 @@ bool pd_fabric_choose_hosts(PdImport *import, GPtrArray *hosts, GError **error)
     return true;
 }
 
+bool pd_fabric_check_size(const PdDraft *node, const GPtrArray *hosts, const char *path,
+                          GError **error)
+{
+    g_autoptr(GPtrArray) gpus = pd_draft_names(node, PD_VERTEX_GPU);
+    return (double)hosts->len * gpus->len <= PD_MAX_GPUS ||
+           pd_refuse_at(
+               error, (PdPlace){path, 0},
+               "%u hosts of %u GPUs are past the limit of %d GPUs; keep fewer with --hosts",
+               hosts->len, gpus->len, PD_MAX_GPUS);
+}
+
 PdNode *pd_fabric_platform(const PdDraft *node, const GPtrArray *hosts, const PdDraft *fabric,
                            const char *path)
 {

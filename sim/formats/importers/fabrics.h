@@ -15,6 +15,10 @@ PdNode *pd_astra_sim_import(PdImport *import, const char *path, GError **error);
 /* Keeps those of the hosts' interned names that the user chose. */
 bool pd_fabric_choose_hosts(PdImport *import, GPtrArray *hosts, GError **error);
 
+/* Refuses more GPUs than a platform may have, before their cables are laid. */
+bool pd_fabric_check_size(const PdDraft *node, const GPtrArray *hosts, const char *path,
+                          GError **error);
+
 /* A copy of `node` for each host, and the fabric, whose wires call a NIC "HOST.NIC". */
 PdNode *pd_fabric_platform(const PdDraft *node, const GPtrArray *hosts, const PdDraft *fabric,
                            const char *path);

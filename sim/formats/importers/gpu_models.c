@@ -4,17 +4,22 @@
 
 #include <string.h>
 
-/* Links and rates are NVIDIA's data-sheet figures. The table is not complete: other GPUs are
- * imported with --gpu, --nvlink and --pcie. */
+/* The table is not complete: other GPUs are imported with --gpu, --nvlink and --pcie.
+ *
+ * PCI ids are published, in pci.ids of 2026-08-22 (github.com/pciutils/pciids). So are the NVLink
+ * rates from the P100 to the H100 (github.com/open-mpi/hwloc/issues/574), the B200's 1.8 TB/s over
+ * 18 two-way links, and the RTX 3090's (NVIDIA's GA102 white paper, as quoted in
+ * github.com/huggingface/transformers/issues/9371). The other NVLink figures are assumed from the
+ * same generation, and the PCIe generations are assumed. */
 static const PdGpuModel models[] = {
-    {"v100", "v100", "pcie3", 6, 70, 25e9, "0x1db1 0x1db5 0x1db8", "0x1db4 0x1db6"},
-    {"a100", "a100", "pcie4", 12, 80, 25e9, "0x20b0 0x20b2", "0x20b5 0x20f1"},
-    {"h100", "h100", "pcie5", 18, 90, 25e9, "0x2330", "0x2331"},
-    {"p100", "v100", "pcie3", 4, 60, 20e9, "0x15f9", "0x15f8"},
-    {"a800", "a100", "pcie4", 8, 0, 25e9, "0x20f3", "0x20f5"},
-    {"h800", "h100", "pcie5", 8, 0, 25e9, "0x2324", "0x2322"},
-    {"h200", "h100", "pcie5", 18, 0, 25e9, "0x2335", ""},
-    {"b200", "h100", "pcie5", 18, 100, 50e9, "0x2901", ""},
+    {"v100", "v100", "pcie3", 6, 70, 25e9, "0x1db1 0x1db5 0x1db8 0x1df5", "0x1db4 0x1db6 0x1df6"},
+    {"a100", "a100", "pcie4", 12, 80, 25e9, "0x20b0 0x20b2 0x20b3", "0x20b1 0x20b5 0x20f1"},
+    {"h100", "h100", "pcie5", 18, 90, 25e9, "0x2330 0x2337 0x2338 0x2339", "0x2321 0x2331"},
+    {"p100", "v100", "pcie3", 4, 60, 20e9, "0x15f9", "0x15f7 0x15f8"},
+    {"a800", "a100", "pcie4", 8, 0, 25e9, "0x20bd 0x20f3", "0x20f5 0x20f6"},
+    {"h800", "h100", "pcie5", 8, 0, 25e9, "0x2324", "0x2322 0x233a"},
+    {"h200", "h100", "pcie5", 18, 0, 25e9, "0x2335", "0x233b"},
+    {"b200", "h100", "pcie5", 18, 100, 50e9, "0x2901 0x2909", ""},
     {"t4", "v100", "pcie3", 0, 75, 25e9, "", "0x1eb8"},
     {"rtx2080ti", "v100", "pcie3", 2, 0, 25e9, "", "0x1e04 0x1e07"},
     {"rtx3090", "a100", "pcie4", 4, 86, 14.0625e9, "", "0x2204"},

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #define DIGITS "0123456789"
+#define SEPARATORS ", \t\n"
 
 enum {
     MOST_DIGITS = 9,
@@ -108,22 +109,35 @@ bool pd_hostlist_expand(const char *pattern, GPtrArray *names, GError **error)
                : refuse_size(pattern, error);
 }
 
+/* Takes the first pattern off a list of them; NULL if there is none. */
+static char *take_pattern(const char **patterns)
+{
+    const char *start = *patterns + strspn(*patterns, SEPARATORS);
+    const char *end = start;
+    for (bool in_brackets = false; *end != '\0' && (in_brackets || !strchr(SEPARATORS, *end));
+         end++) {
+        in_brackets = *end == '[' || (in_brackets && *end != ']');
+    }
+    *patterns = end;
+    return end > start ? g_strndup(start, (gsize)(end - start)) : NULL;
+}
+
 bool pd_hostlist_expand_all(const char *patterns, GPtrArray *names, GError **error)
 {
-    bool in_brackets = false;
-    for (const char *start = patterns, *at = patterns;; at++) {
-        in_brackets = *at == '[' || (in_brackets && *at != ']');
-        if (*at == '\0' || (*at == ',' && !in_brackets)) {
-            g_autofree char *pattern = g_strstrip(g_strndup(start, (gsize)(at - start)));
-            if (*pattern != '\0' && !pd_hostlist_expand(pattern, names, error)) {
-                return false;
-            }
-            start = at + 1;
-        }
-        if (*at == '\0') {
-            return true;
-        }
+    bool is_sound = true;
+    for (char *pattern; is_sound && (pattern = take_pattern(&patterns)) != NULL; g_free(pattern)) {
+        is_sound = pd_hostlist_expand(pattern, names, error);
     }
+    return is_sound;
+}
+
+double pd_hostlist_count(const char *patterns)
+{
+    double names = 0;
+    for (char *pattern; (pattern = take_pattern(&patterns)) != NULL; g_free(pattern)) {
+        names += count_names(pattern);
+    }
+    return names;
 }
 
 /* Where the number starts in which two names first differ, or -1. It lies left of any range, so
@@ -232,6 +246,19 @@ void pd_hostlist_sort(GPtrArray *names)
     g_ptr_array_sort(names, compare_names);
 }
 
+static bool choose_matches(const char *pattern, const GPtrArray *names, GHashTable *chosen)
+{
+    g_autoptr(GPatternSpec) glob = g_pattern_spec_new(pattern);
+    bool is_met = false;
+    for (guint i = 0; i < names->len; i++) {
+        if (g_pattern_spec_match_string(glob, names->pdata[i])) {
+            g_hash_table_add(chosen, names->pdata[i]);
+            is_met = true;
+        }
+    }
+    return is_met;
+}
+
 GHashTable *pd_hostlist_select(const char *patterns, const GPtrArray *names, GError **error)
 {
     g_autoptr(GPtrArray) wanted = g_ptr_array_new();
@@ -239,16 +266,14 @@ GHashTable *pd_hostlist_select(const char *patterns, const GPtrArray *names, GEr
         return NULL;
     }
     g_autoptr(GHashTable) chosen = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) all = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < names->len; i++) {
+        g_hash_table_add(all, names->pdata[i]);
+    }
     for (guint w = 0; w < wanted->len; w++) {
-        g_autoptr(GPatternSpec) glob = g_pattern_spec_new(wanted->pdata[w]);
-        bool is_met = false;
-        for (guint i = 0; i < names->len; i++) {
-            if (g_pattern_spec_match_string(glob, names->pdata[i])) {
-                g_hash_table_add(chosen, names->pdata[i]);
-                is_met = true;
-            }
-        }
-        if (!is_met) {
+        if (g_hash_table_contains(all, wanted->pdata[w])) {
+            g_hash_table_add(chosen, wanted->pdata[w]);
+        } else if (!choose_matches(wanted->pdata[w], names, chosen)) {
             pd_refuse(error, "nothing is named '%s'; there are %s", (const char *)wanted->pdata[w],
                       names->len > 0 ? pd_hostlist_brief(names) : "none");
             return NULL;

@@ -10,8 +10,11 @@ enum {
 /* Appends the interned names that a pattern stands for. Its last range varies fastest. */
 bool pd_hostlist_expand(const char *pattern, GPtrArray *names, GError **error);
 
-/* The same for patterns between commas. */
+/* The same for patterns between commas or spaces. */
 bool pd_hostlist_expand_all(const char *patterns, GPtrArray *names, GError **error);
+
+/* How many names those patterns stand for, without making them. */
+double pd_hostlist_count(const char *patterns);
 
 /* The shortest way found to write the names in their order: a pattern, or a list of them. */
 PdNode *pd_hostlist_node(const GPtrArray *names);

@@ -3,7 +3,7 @@
 #include "base/arrays.h"
 #include "formats/importers/hostlist.h"
 #include "formats/importers/ib_listing.h"
-#include "formats/importers/pasted.h"
+#include "formats/importers/lines.h"
 
 #include <string.h>
 
@@ -45,19 +45,20 @@ static void name_switches(Sorter *sorter, const GPtrArray *devices)
 {
     g_autoptr(GRegex) dressing = pd_regex(SWITCH_DRESSING);
     g_autoptr(GPtrArray) names = g_ptr_array_new();
-    for (guint i = 0; i < 2 * devices->len; i++) {
-        PdIbDevice *device = devices->pdata[i % devices->len];
-        if (device->kind != PD_IB_SWITCH) {
-            continue;
+    for (guint i = 0; i < devices->len; i++) {
+        const PdIbDevice *device = devices->pdata[i];
+        if (device->kind == PD_IB_SWITCH) {
+            count_use(sorter, switch_name(dressing, device), 1);
         }
-        const char *name = switch_name(dressing, device);
-        if (i < devices->len) {
-            count_use(sorter, name, 1);
-            continue;
+    }
+    for (guint i = 0; i < devices->len; i++) {
+        PdIbDevice *device = devices->pdata[i];
+        if (device->kind == PD_IB_SWITCH) {
+            const char *name = switch_name(dressing, device);
+            name = count_use(sorter, name, 0) > 1 ? plain_name(device->id) : name;
+            g_hash_table_insert(sorter->names, device, (void *)name);
+            g_ptr_array_add(names, (void *)name);
         }
-        name = count_use(sorter, name, 0) > 1 ? plain_name(device->id) : name;
-        g_hash_table_insert(sorter->names, device, (void *)name);
-        g_ptr_array_add(names, (void *)name);
     }
     pd_hostlist_sort(names);
     for (guint i = 0; i < names->len; i++) {

@@ -1,3 +1,4 @@
+/* The line formats are those of infiniband-diags/ibnetdiscover.c in rdma-core. */
 #include "formats/importers/ib_listing.h"
 
 #include "formats/importers/pasted.h"
@@ -27,7 +28,8 @@ static const char *const forms[FORMS] = {
     [DAMAGED] = "^(?:\\[\\d|(?:Switch|H?Ca|Rt|SW)\\s+\\d)",
 };
 
-/* A lane's data rate after line coding, from the InfiniBand specification. */
+/* A lane's data rate after line coding. Published: up to HDR, the signalling rate times the coding
+ * in UCX's src/uct/ib/base/ib_iface.c; NDR and XDR, a quarter of the ports' 400 and 800 Gb/s. */
 static const struct {
     const char *name, *kind;
     double lane_gbits;
@@ -55,9 +57,9 @@ static PdCable cable_of(const Reader *reader, const char *text)
                              .bandwidth = is_kind ? 0 : lanes * speeds[i].lane_gbits * 1e9 / 8};
         }
     }
-    /* ibsim's files give at most a width. */
+    /* ibsim's files give at most a width, and so does an ibnetdiscover older than the link. */
     PdCable cable = pd_import_nic(reader->import);
-    g_auto(GStrv) width = rate == NULL ? pd_match(reader->width, text) : NULL;
+    g_auto(GStrv) width = pd_match(reader->width, text);
     if (width != NULL && strcmp(width[1], "4") != 0) {
         cable.bandwidth =
             pd_import_bandwidth(reader->import, cable) * g_ascii_strtod(width[1], NULL) / 4;
@@ -72,6 +74,14 @@ static PdIbKind kind_of(const char *word)
     return letter == 'S' ? PD_IB_SWITCH : letter == 'R' ? PD_IB_ROUTER : PD_IB_ADAPTER;
 }
 
+static void describe(PdIbDevice *device, const char *description)
+{
+    if (*description != '\0') {
+        g_autofree char *bare = g_strstrip(g_strdup(description));
+        device->description = g_intern_string(bare);
+    }
+}
+
 static PdIbDevice *device_of(Reader *reader, const char *id, PdIbKind kind, const char *description)
 {
     PdIbDevice *device = g_hash_table_lookup(reader->by_id, id);
@@ -83,10 +93,7 @@ static PdIbDevice *device_of(Reader *reader, const char *id, PdIbKind kind, cons
         g_ptr_array_add(reader->listing->devices, device);
     }
     device->kind = kind != PD_IB_UNKNOWN ? kind : device->kind;
-    if (*description != '\0') {
-        g_autofree char *bare = g_strstrip(g_strdup(description));
-        device->description = g_intern_string(bare);
-    }
+    describe(device, description);
     return device;
 }
 
@@ -154,7 +161,11 @@ static bool read_record_port(Reader *reader, GStrv words, GError **error)
 static bool read_form(Reader *reader, Form form, GStrv words, GError **error)
 {
     if (form == RECORD) {
-        reader->current = device_of(reader, words[2], kind_of(words[1]), words[3]);
+        /* --node-name-map renames an adapter on its switch's line, but not in its own record. */
+        reader->current = device_of(reader, words[2], kind_of(words[1]), "");
+        if (*reader->current->description == '\0') {
+            describe(reader->current, words[3]);
+        }
     } else if (form == RECORD_PORT) {
         return read_record_port(reader, words, error);
     } else if (form == PORTS_CABLE) {
@@ -172,23 +183,22 @@ static bool read_form(Reader *reader, Form form, GStrv words, GError **error)
                         "'ibnetdiscover > fabric.txt'");
 }
 
-static bool read_lines(Reader *reader, GStrv lines, GError **error)
+static bool read_lines(Reader *reader, PdPasted *pasted, GError **error)
 {
-    PdSkipped skipped = {0};
-    for (int i = 0; lines[i] != NULL; i++) {
-        reader->place.line = i + 1;
+    for (const char *line; (line = pd_pasted_next(pasted)) != NULL;) {
+        reader->place = pd_pasted_place(pasted);
         g_auto(GStrv) words = NULL;
         Form form = RECORD;
-        while (form < FORMS && (words = pd_match(reader->form[form], lines[i])) == NULL) {
+        while (form < FORMS && (words = pd_match(reader->form[form], line)) == NULL) {
             form++;
         }
         if (words == NULL) {
-            pd_skipped_add(&skipped, i + 1, lines[i]);
+            pd_pasted_skip(pasted, line);
         } else if (!read_form(reader, form, words, error)) {
             return false;
         }
     }
-    pd_skipped_note(&skipped, reader->import, reader->place.file);
+    pd_pasted_note(pasted, reader->import);
     return reader->listing->cables->len > 0 ||
            pd_refuse(error,
                      "%s lists no cable; save the output of 'ibnetdiscover' or "
@@ -200,16 +210,17 @@ bool pd_ib_listing_read(PdImport *import, const char *path, PdIbListing *listing
 {
     *listing = (PdIbListing){g_ptr_array_new_with_free_func(g_free),
                              g_ptr_array_new_with_free_func(g_free)};
-    g_auto(GStrv) lines = pd_pasted_read(import, path, error);
+    g_autoptr(PdPasted) pasted = pd_pasted_read(path, error);
     g_autoptr(GHashTable) by_id = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) by_port = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GRegex) speed = pd_regex("\\b([1248]|12)x\\s*([A-Z]DR(?:10)?)\\b");
-    g_autoptr(GRegex) width = pd_regex("^\\s*w=([1248]|12)\\b");
+    g_autoptr(GRegex) width =
+        pd_regex("(?|^\\s*w=([1248]|12)\\b|\\b([1248]|12)x\\s*(?:\\?|[A-Z]DR))");
     Reader reader = {import, listing, {NULL}, speed, width, by_id, by_port, NULL, {path, 0}};
     for (Form form = RECORD; form < FORMS; form++) {
         reader.form[form] = pd_regex(forms[form]);
     }
-    bool is_sound = lines != NULL && read_lines(&reader, lines, error);
+    bool is_sound = pasted != NULL && read_lines(&reader, pasted, error);
     for (Form form = RECORD; form < FORMS; form++) {
         g_regex_unref(reader.form[form]);
     }

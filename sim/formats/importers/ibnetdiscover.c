@@ -6,10 +6,6 @@
 #include "formats/importers/ib_hosts.h"
 #include "formats/importers/node_draft.h"
 
-enum {
-    MOST_PORTS = 256
-};
-
 static const GArray *ports_of(const PdIbHosts *found, guint host)
 {
     return g_hash_table_lookup(found->ports, found->hosts->pdata[host]);
@@ -63,11 +59,11 @@ static bool check_connected(const PdIbHosts *found, const char *path, GError **e
 
 static PdDraft *assume_node(PdImport *import, const PdIbHosts *found, GError **error)
 {
-    int hosts_with[MOST_PORTS + 1] = {0};
+    int hosts_with[PD_MOST_IN_NODE + 1] = {0};
     int usual = 1;
     int most = 1;
     for (guint host = 0; host < found->hosts->len; host++) {
-        int ports = MIN(pd_length(ports_of(found, host)), MOST_PORTS);
+        int ports = MIN(pd_length(ports_of(found, host)), PD_MOST_IN_NODE);
         usual = ++hosts_with[ports] > hosts_with[usual] ? ports : usual;
         most = MAX(most, ports);
     }
@@ -152,7 +148,7 @@ PdNode *pd_ibnetdiscover_import(PdImport *import, const char *path, const char *
     }
     g_autoptr(PdDraft) inside =
         node != NULL ? pd_node_draft_load(import, node, error) : assume_node(import, &found, error);
-    if (inside == NULL) {
+    if (inside == NULL || !pd_fabric_check_size(inside, found.hosts, path, error)) {
         return NULL;
     }
     pd_node_draft_need_nic(import, inside);

@@ -2,6 +2,10 @@
 
 #include "formats/text.h"
 
+enum {
+    MOST_NOTES = 100
+};
+
 void pd_import_clear(PdImport *import)
 {
     g_clear_pointer(&import->kinds, pd_node_free);
@@ -30,6 +34,7 @@ void pd_import_note(PdImport *import, const char *format, ...)
     const char *note = intern_list(format, arguments);
     va_end(arguments);
     import->notes = import->notes != NULL ? import->notes : g_ptr_array_new();
+    note = import->notes->len < MOST_NOTES ? note : g_intern_string("further notes are left out");
     if (!g_ptr_array_find(import->notes, note, NULL)) {
         g_ptr_array_add(import->notes, (void *)note);
     }

@@ -4,6 +4,10 @@
 
 #include "formats/link_kinds.h"
 
+enum {
+    PD_MOST_IN_NODE = 256 /* GPUs, and NICs, of a node that no file describes */
+};
+
 /* A link as it will be written. Its strings are interned. */
 typedef struct {
     const char *like;   /* a shipped kind; if NULL, the latency is written */
@@ -34,6 +38,7 @@ typedef struct {
 void pd_import_clear(PdImport *import);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(PdImport, pd_import_clear)
 
+/* A note that repeats is kept once, and those past a hundred are dropped. */
 void pd_import_note(PdImport *import, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* A document's first keys; `path` gives its name. */

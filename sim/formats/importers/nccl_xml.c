@@ -3,7 +3,6 @@
 
 #include "base/arrays.h"
 #include "formats/importers/gpu_models.h"
-#include "formats/importers/pasted.h"
 #include "formats/importers/xml_tree.h"
 
 #include <string.h>
@@ -286,14 +285,10 @@ static bool build(Reader *reader, const PdNode *system, GError **error)
     return !only_hints || reader->import->interconnect != NULL || assume_nvlinks(reader, error);
 }
 
-PdDraft *pd_nccl_xml_read(PdImport *import, const char *path, GError **error)
+PdDraft *pd_nccl_xml_parse(PdImport *import, PdPasted *pasted, GError **error)
 {
-    g_auto(GStrv) lines = pd_pasted_read(import, path, error);
-    if (lines == NULL) {
-        return NULL;
-    }
-    g_autofree char *text = g_strjoinv("\n", lines);
-    g_autoptr(PdNode) system = pd_xml_tree_parse(text, path, "system", error);
+    g_autoptr(PdNode) system = pd_xml_tree_parse(pasted, "system", error);
+    pd_pasted_note(pasted, import);
     g_autoptr(PdDraft) node = pd_draft_new();
     g_autoptr(GPtrArray) gpus = g_ptr_array_new();
     Reader reader = {.import = import, .node = node, .gpus = gpus};

@@ -2,10 +2,15 @@
 #pragma once
 
 #include "formats/importers/draft.h"
+#include "formats/importers/pasted.h"
 
 /* The matrix of `nvidia-smi topo -m`, and NCCL's topology file. */
 PdDraft *pd_nvidia_smi_read(PdImport *import, const char *path, GError **error);
 PdDraft *pd_nccl_xml_read(PdImport *import, const char *path, GError **error);
+
+/* The same from text that has been read. */
+PdDraft *pd_nvidia_smi_parse(PdImport *import, PdPasted *pasted, GError **error);
+PdDraft *pd_nccl_xml_parse(PdImport *import, PdPasted *pasted, GError **error);
 
 /* Either of those, told apart by their text; or the first node of a platform's file or name. */
 PdDraft *pd_node_draft_load(PdImport *import, const char *reference, GError **error);

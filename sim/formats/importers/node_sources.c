@@ -1,4 +1,4 @@
-/* Finds the node that a fabric's hosts hold. */
+/* Where a node's inside comes from: a tool's file, a platform, or assumptions. */
 #include "formats/importers/node_draft.h"
 
 #include "base/arrays.h"
@@ -62,19 +62,31 @@ static PdDraft *node_of_platform(PdImport *import, const char *reference, GError
     return pd_node_draft_finish(import, node, error) ? g_steal_pointer(&node) : NULL;
 }
 
+PdDraft *pd_nvidia_smi_read(PdImport *import, const char *path, GError **error)
+{
+    g_autoptr(PdPasted) pasted = pd_pasted_read(path, error);
+    return pasted != NULL ? pd_nvidia_smi_parse(import, pasted, error) : NULL;
+}
+
+PdDraft *pd_nccl_xml_read(PdImport *import, const char *path, GError **error)
+{
+    g_autoptr(PdPasted) pasted = pd_pasted_read(path, error);
+    return pasted != NULL ? pd_nccl_xml_parse(import, pasted, error) : NULL;
+}
+
 PdDraft *pd_node_draft_load(PdImport *import, const char *reference, GError **error)
 {
     if (!g_file_test(reference, G_FILE_TEST_EXISTS) || g_str_has_suffix(reference, ".yaml") ||
         g_str_has_suffix(reference, ".yml")) {
         return node_of_platform(import, reference, error);
     }
-    g_autofree char *text = pd_text_read(reference, (size_t)16 * PD_MIB, error);
-    if (text == NULL) {
+    g_autoptr(PdPasted) pasted = pd_pasted_read(reference, error);
+    if (pasted == NULL) {
         return NULL;
     }
     pd_import_note(import, "every host is taken to be like '%s'", pd_path_stem(reference));
-    return (strstr(text, "<system") != NULL ? pd_nccl_xml_read
-                                            : pd_nvidia_smi_read)(import, reference, error);
+    bool is_xml = strstr(pasted->lines->text, "<system") != NULL;
+    return (is_xml ? pd_nccl_xml_parse : pd_nvidia_smi_parse)(import, pasted, error);
 }
 
 PdDraft *pd_node_draft_assume(PdImport *import, int gpus, int nics, GError **error)

@@ -113,17 +113,16 @@ static void add_nvlinks(PdImport *import, const PdSmiMatrix *matrix, const PdGpu
     }
 }
 
-PdDraft *pd_nvidia_smi_read(PdImport *import, const char *path, GError **error)
+PdDraft *pd_nvidia_smi_parse(PdImport *import, PdPasted *pasted, GError **error)
 {
-    g_autofree PdSmiMatrix *matrix = pd_smi_matrix_read(import, path, error);
+    g_autofree PdSmiMatrix *matrix = pd_smi_matrix_read(import, pasted, error);
     if (matrix == NULL) {
         return NULL;
     }
     int in_row = 0;
     int in_cell = 0;
     count_nvlinks(matrix, &in_row, &in_cell);
-    /* Behind an NVSwitch every cell repeats the GPU's total, so a row adds up to more than it has.
-     */
+    /* Behind an NVSwitch every cell repeats the GPU's total, so a row sums to more than it has. */
     const PdGpuModel *named = import->gpu != NULL ? pd_gpu_model_named(import->gpu) : NULL;
     bool has_switch =
         in_row > in_cell && in_row > (named && named->nvlinks ? named->nvlinks : MOST_NVLINKS);

@@ -1,12 +1,9 @@
 #include "formats/importers/pasted.h"
 
-#include "formats/listing.h"
 #include "formats/text.h"
 
 #include <string.h>
 
-/* Colour codes, also where the escape character was lost or spelled out. */
-#define COLOUR "\\x1b\\[[0-9;?]*[A-Za-z]|(?:\\^\\[|\\x{241b}|\\x{fffd})?\\[[0-9;]{1,12}m"
 /* Open MPI and torchrun; MPICH, unless it is one of ibnetdiscover's ports; srun and pdsh; and a
  * quotation. */
 #define PREFIX                                                                                     \
@@ -14,110 +11,96 @@
     "[\\w.-]+:(?=\\s|$)|>(?=\\s|$))"
 #define PROMPT                                                                                     \
     "^(?:```|(?:\\(\\S+\\) )?(?:[\\w.-]+@[\\w.-]+[^$#%]{0,200}[$#%]|"                              \
-    "\\[[\\w.-]+@[^]]{1,200}\\][$#]|(?:ba)?sh-[\\d.]+[$#]|[$>%\\x{276f}\\x{279c}])(?:\\s|$))"
+    "\\[[\\w.-]+@[^]]{1,200}\\][$#]|(?:ba)?sh-[\\d.]+[$#]|[$>%]|\u276f|\u279c)(?:\\s|$))"
 
-GRegex *pd_regex(const char *pattern)
-{
-    GRegex *regex = g_regex_new(pattern, G_REGEX_CASELESS, 0, NULL);
-    g_assert(regex != NULL);
-    return regex;
-}
+enum {
+    SAMPLED_LINES = 20000,
+    SAMPLED_BYTES = 300,
+    SHOWN_CHARACTERS = 40
+};
 
-GStrv pd_match(const GRegex *regex, const char *text)
+/* The first prefix that recurs, if most of the first lines have one; else NULL. */
+static char *leading_prefix(PdLines *lines, const GRegex *regex)
 {
-    g_autoptr(GMatchInfo) match = NULL;
-    if (!g_regex_match(regex, text, 0, &match)) {
-        return NULL;
-    }
-    int count = g_regex_get_capture_count(regex) + 1;
-    GStrv groups = g_new0(char *, (gsize)count + 1);
-    for (int i = 0; i < count; i++) {
-        char *group = g_match_info_fetch(match, i);
-        groups[i] = group != NULL ? group : g_strdup("");
-    }
-    return groups;
-}
-
-/* Replaces each match by a space, a line at a time since GRegex rechecks its whole subject. */
-static void blank_out(GStrv lines, const char *pattern)
-{
-    g_autoptr(GRegex) regex = pd_regex(pattern);
-    for (char **line = lines; *line != NULL; line++) {
-        char *clean = g_regex_replace_literal(regex, *line, -1, 0, " ", 0, NULL);
-        if (clean != NULL) {
-            g_free(*line);
-            *line = clean;
-        }
-    }
-}
-
-/* The first prefix that recurs, if most lines have one; else NULL. */
-static const char *leading_prefix(GStrv lines, const GRegex *regex)
-{
-    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    const char *leading = NULL;
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autofree char *leading = NULL;
     int lead = 0; /* of lines with a prefix over those without */
-    for (char **line = lines; *line != NULL; line++) {
-        g_auto(GStrv) groups = pd_match(regex, *line);
-        lead += groups != NULL ? 1 : -((*line)[strspn(*line, " \t")] != '\0');
-        if (groups != NULL && leading == NULL &&
-            !g_hash_table_add(seen, (void *)g_intern_string(groups[1]))) {
-            leading = g_intern_string(groups[1]);
+    for (char *line; lines->place.line < SAMPLED_LINES &&
+                     (line = pd_lines_next(lines, SAMPLED_BYTES)) != NULL;) {
+        g_auto(GStrv) groups = pd_match(regex, line);
+        if (groups == NULL) {
+            lead -= *g_strchug(line) != '\0';
+            continue;
+        }
+        lead++;
+        if (leading == NULL && !g_hash_table_add(seen, g_strdup(groups[1]))) {
+            leading = g_strdup(groups[1]);
         }
     }
-    return lead > 0 ? leading : NULL;
+    pd_lines_rewind(lines);
+    return lead > 0 ? g_steal_pointer(&leading) : NULL;
 }
 
-static void remove_prefixes(PdImport *import, const char *path, GStrv lines)
+PdPasted *pd_pasted_read(const char *path, GError **error)
 {
-    g_autoptr(GRegex) regex = pd_regex(PREFIX);
-    const char *kept = leading_prefix(lines, regex);
-    int others = 0;
-    for (char **line = lines; kept != NULL && *line != NULL; line++) {
-        g_auto(GStrv) groups = pd_match(regex, *line);
-        if (groups != NULL && groups[0] != NULL) {
-            bool is_kept = g_strcmp0(groups[1], kept) == 0;
-            memset(*line, ' ', strlen(is_kept ? groups[0] : *line));
-            others += !is_kept;
-        }
-    }
-    if (others > 0) {
-        pd_import_note(import, "%s: the lines that start '%s' were read, and not %d of other ranks",
-                       pd_path_stem(path), kept, others);
-    }
-}
-
-GStrv pd_pasted_read(PdImport *import, const char *path, GError **error)
-{
-    g_autofree char *text = pd_listing_read(path, error);
-    if (text == NULL) {
+    g_autoptr(PdLines) lines = pd_lines_read(path, error);
+    if (lines == NULL || !pd_lines_check_lengths(lines, error)) {
         return NULL;
     }
-    GStrv lines = g_strsplit_set(text, "\n", -1);
-    blank_out(lines, COLOUR "|\\x{a0}");
-    remove_prefixes(import, path, lines);
-    g_autoptr(GRegex) prompt = pd_regex(PROMPT);
-    for (char **line = lines; *line != NULL; line++) {
-        if (g_regex_match(prompt, g_strstrip(*line), 0, NULL)) {
-            **line = '\0';
-        }
-    }
-    return lines;
+    PdPasted *pasted = g_new(PdPasted, 1);
+    *pasted = (PdPasted){
+        .lines = g_steal_pointer(&lines), .prefix = pd_regex(PREFIX), .prompt = pd_regex(PROMPT)};
+    pasted->own_prefix = leading_prefix(pasted->lines, pasted->prefix);
+    return pasted;
 }
 
-void pd_skipped_add(PdSkipped *skipped, int line, const char *text)
+void pd_pasted_free(PdPasted *pasted)
 {
-    if (skipped->count++ == 0) {
-        g_autofree char *start = g_utf8_substring(text, 0, MIN(40, g_utf8_strlen(text, -1)));
-        skipped->first_line = line;
-        skipped->first = g_intern_string(g_strdelimit(start, "\t\x1b", ' '));
+    pd_lines_free(pasted->lines);
+    g_regex_unref(pasted->prefix);
+    g_regex_unref(pasted->prompt);
+    g_free(pasted->own_prefix);
+    g_free(pasted->first_skipped);
+    g_free(pasted);
+}
+
+char *pd_pasted_next(PdPasted *pasted)
+{
+    char *line = pd_lines_next(pasted->lines, PD_LONGEST_LINE);
+    if (line == NULL) {
+        return NULL;
+    }
+    g_auto(GStrv) groups = pasted->own_prefix != NULL ? pd_match(pasted->prefix, line) : NULL;
+    if (groups != NULL) {
+        bool is_own = g_strcmp0(groups[1], pasted->own_prefix) == 0;
+        line += strlen(is_own ? groups[0] : line);
+        pasted->other_ranks += !is_own;
+    }
+    if (*g_strstrip(line) != '\0' && g_regex_match(pasted->prompt, line, 0, NULL)) {
+        *line = '\0';
+    }
+    return line;
+}
+
+void pd_pasted_skip(PdPasted *pasted, const char *text)
+{
+    if (pasted->skipped++ == 0) {
+        pasted->first_skipped_line = pd_pasted_place(pasted).line;
+        pasted->first_skipped =
+            g_strdelimit(g_utf8_substring(text, 0, MIN(SHOWN_CHARACTERS, g_utf8_strlen(text, -1))),
+                         "\t\x1b", ' ');
     }
 }
 
-void pd_skipped_note(const PdSkipped *skipped, PdImport *import, const char *path)
+void pd_pasted_note(const PdPasted *pasted, PdImport *import)
 {
-    if (skipped->count > 0) {
+    const char *name = pd_path_stem(pd_pasted_place(pasted).file);
+    if (pasted->other_ranks > 0) {
+        pd_import_note(import, "%s: the lines that start '%s' were read, and not %d of other ranks",
+                       name, pasted->own_prefix, pasted->other_ranks);
+    }
+    if (pasted->skipped > 0) {
         pd_import_note(import, "%s: lines of other text were skipped: %d, from line %d ('%s')",
-                       pd_path_stem(path), skipped->count, skipped->first_line, skipped->first);
+                       name, pasted->skipped, pasted->first_skipped_line, pasted->first_skipped);
     }
 }

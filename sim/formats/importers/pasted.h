@@ -2,22 +2,33 @@
 #pragma once
 
 #include "formats/importers/import.h"
+#include "formats/importers/lines.h"
 
-/* The file's lines without those, and without padding; line N is at index N - 1. Where several
- * ranks printed, the first one's lines are kept. */
-GStrv pd_pasted_read(PdImport *import, const char *path, GError **error);
-
-/* Lines that belong to no part of a format. */
 typedef struct {
-    int count, first_line;
-    const char *first;
-} PdSkipped;
+    PdLines *lines;
+    GRegex *prefix, *prompt;
+    char *own_prefix; /* that of the rank which is read; NULL if lines have none */
+    int other_ranks;  /* lines */
+    int skipped, first_skipped_line;
+    char *first_skipped;
+} PdPasted;
 
-void pd_skipped_add(PdSkipped *skipped, int line, const char *text);
-void pd_skipped_note(const PdSkipped *skipped, PdImport *import, const char *path);
+PdPasted *pd_pasted_read(const char *path, GError **error);
+void pd_pasted_free(PdPasted *pasted);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PdPasted, pd_pasted_free)
 
-/* The groups of a match, of which 0 is the whole and none is NULL; or NULL if there is no match. */
-GStrv pd_match(const GRegex *regex, const char *text);
+/* As pd_lines_next, without those and without padding. Where several ranks printed, the lines of
+ * all but the first are empty. */
+char *pd_pasted_next(PdPasted *pasted);
 
-/* Compiles one of our own expressions. */
-GRegex *pd_regex(const char *pattern);
+/* Of the line last taken. */
+static inline PdPlace pd_pasted_place(const PdPasted *pasted)
+{
+    return pasted->lines->place;
+}
+
+/* Counts that line as belonging to no part of the format. */
+void pd_pasted_skip(PdPasted *pasted, const char *text);
+
+/* Notes what was skipped, and what other ranks printed. */
+void pd_pasted_note(const PdPasted *pasted, PdImport *import);

@@ -6,7 +6,8 @@
 #include "formats/platform_forms.h"
 
 enum {
-    USUAL_BATCH = 32
+    USUAL_BATCH = 32,    /* assumed */
+    MOST_BUCKETS = 10000 /* of a workload */
 };
 
 static const char *type_of(PdImport *import, const char *device)
@@ -36,6 +37,10 @@ static double compute_s(const PdTorchStep *step)
 static bool write_buckets(const PdTorchStep *step, PdTorchFacts facts, PdNode *document,
                           GError **error)
 {
+    if (step->buckets->len > MOST_BUCKETS) {
+        return pd_refuse(error, "its step has %u allreduces; the limit is %d buckets",
+                         step->buckets->len, MOST_BUCKETS);
+    }
     double total = 0;
     bool has_sizes = step->buckets->len > 0;
     g_autoptr(PdNode) list = pd_node_new(PD_NODE_LIST);

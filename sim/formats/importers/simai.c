@@ -12,7 +12,7 @@
 
 typedef struct {
     PdImport *import;
-    GStrv lines;
+    PdPasted *pasted;
     PdPlace place; /* of the line last taken */
     int vertices, gpus_a_server, nvswitches, switches, links;
     const char *type;
@@ -24,10 +24,10 @@ typedef struct {
 /* The next line that holds anything, or NULL. */
 static const char *take_line(Reader *reader)
 {
-    for (int i = reader->place.line; reader->lines[i] != NULL; i++) {
-        if (*reader->lines[i] != '\0' && *reader->lines[i] != '#') {
-            reader->place.line = i + 1;
-            return reader->lines[i];
+    for (const char *line; (line = pd_pasted_next(reader->pasted)) != NULL;) {
+        if (*line != '\0' && *line != '#') {
+            reader->place = pd_pasted_place(reader->pasted);
+            return line;
         }
     }
     return NULL;
@@ -70,12 +70,9 @@ static bool read_switch_ids(Reader *reader, GError **error)
     int wanted = reader->nvswitches + reader->switches;
     for (int found = 0; found < wanted;) {
         const char *line = take_line(reader);
-        g_auto(GStrv) words = g_strsplit_set(line != NULL ? line : "nothing", " \t", -1);
+        g_auto(GStrv) words = pd_words(line != NULL ? line : "nothing");
         for (char **word = words; *word != NULL; word++) {
             guint64 id = 0;
-            if (**word == '\0') {
-                continue;
-            }
             if (found == wanted ||
                 !g_ascii_string_to_unsigned(*word, 10, 0, (guint64)reader->vertices - 1, &id,
                                             NULL) ||
@@ -219,10 +216,10 @@ static PdDraft *server_of(const Reader *reader, int servers)
 
 PdNode *pd_simai_import(PdImport *import, const char *path, GError **error)
 {
-    g_auto(GStrv) lines = pd_pasted_read(import, path, error);
+    g_autoptr(PdPasted) pasted = pd_pasted_read(path, error);
     g_autoptr(PdDraft) draft = pd_draft_new();
-    Reader reader = {.import = import, .lines = lines, .place = {path, 0}, .draft = draft};
-    if (lines == NULL || !read_header(&reader, error)) {
+    Reader reader = {.import = import, .pasted = pasted, .place = {path, 0}, .draft = draft};
+    if (pasted == NULL || !read_header(&reader, error)) {
         return NULL;
     }
     g_assert(reader.gpus_a_server > 0);
@@ -238,6 +235,7 @@ PdNode *pd_simai_import(PdImport *import, const char *path, GError **error)
     if (!read_links(&reader, error)) {
         return NULL;
     }
+    pd_pasted_note(pasted, import);
     g_autoptr(PdDraft) server = server_of(&reader, servers);
     g_autoptr(GPtrArray) hosts = pd_numbered_names("node", servers);
     PdNode *document = pd_fabric_platform(server, hosts, draft, path);

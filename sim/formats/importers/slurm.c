@@ -15,11 +15,13 @@ typedef struct {
     const PdSlurmSwitch *conf;
     int parents;
     double bandwidth; /* of all that comes up to it */
+    int levels;       /* of switches below it */
     bool is_summed;
 } Branch;
 
 typedef struct {
     PdImport *import;
+    const char *path;
     GHashTable *branches; /* by name */
     GHashTable *leaves;   /* from a host to the names of its switches */
     GPtrArray *hosts;
@@ -62,9 +64,13 @@ static bool count_parents(const Tree *tree, const PdSlurmSwitch *conf, GError **
 
 static bool index_switches(Tree *tree, GPtrArray *switches, GError **error)
 {
-    for (guint i = 0; i < 2 * switches->len; i++) {
-        if (!(i < switches->len ? add_branch(tree, switches->pdata[i], error)
-                                : count_parents(tree, switches->pdata[i - switches->len], error))) {
+    for (guint i = 0; i < switches->len; i++) {
+        if (!add_branch(tree, switches->pdata[i], error)) {
+            return false;
+        }
+    }
+    for (guint i = 0; i < switches->len; i++) {
+        if (!count_parents(tree, switches->pdata[i], error)) {
             return false;
         }
     }
@@ -92,11 +98,13 @@ static bool plug_hosts(Tree *tree, const PdDraft *node, GError **error)
 {
     g_autoptr(GPtrArray) all = g_ptr_array_copy(tree->hosts, NULL, NULL);
     g_autoptr(GPtrArray) nics = pd_draft_names(node, PD_VERTEX_NIC);
-    if (!pd_fabric_choose_hosts(tree->import, tree->hosts, error)) {
+    if (!pd_fabric_choose_hosts(tree->import, tree->hosts, error) ||
+        !pd_fabric_check_size(node, tree->hosts, tree->path, error)) {
         return false;
     }
     if ((double)all->len * nics->len > PD_MOST_NAMES) {
-        return pd_refuse(error, "the cluster is past the limit of %d NICs", PD_MOST_NAMES);
+        return pd_refuse(error, "%s: the cluster is past the limit of %d NICs", tree->path,
+                         PD_MOST_NAMES);
     }
     for (guint host = 0, kept = 0; host < all->len; host++) {
         const char *name = all->pdata[host];
@@ -123,10 +131,9 @@ static bool plug_hosts(Tree *tree, const PdDraft *node, GError **error)
 static bool add_uplinks(Tree *tree, Branch *branch, PdCable trunk, int depth, GError **error)
 {
     const GPtrArray *children = branch->conf->switches;
-    if (depth > DEEPEST) {
+    if (depth + branch->levels > DEEPEST) {
         return pd_refuse_at(error, branch->conf->place,
-                            "'%s' hangs from itself, or lies over %d switches deep; they must "
-                            "form a tree",
+                            "'%s' hangs from itself, or its tree is past the limit of %d levels",
                             branch->conf->name, DEEPEST);
     }
     for (guint i = 0; !branch->is_summed && i < children->len; i++) {
@@ -134,6 +141,7 @@ static bool add_uplinks(Tree *tree, Branch *branch, PdCable trunk, int depth, GE
         if (!add_uplinks(tree, child, trunk, depth + 1, error)) {
             return false;
         }
+        branch->levels = MAX(branch->levels, child->levels + 1);
         double narrowing =
             child->conf->nodes->len > 0 ? fmax(tree->import->oversubscription, 1) : 1;
         trunk.bandwidth = child->bandwidth / child->parents / narrowing;
@@ -151,7 +159,7 @@ static PdDraft *assume_node(const Tree *tree, GError **error)
     guint rails = 1;
     for (guint i = 0; i < tree->hosts->len; i++) {
         const GPtrArray *leaves = g_hash_table_lookup(tree->leaves, tree->hosts->pdata[i]);
-        rails = MIN(MAX(rails, leaves->len), 256);
+        rails = MIN(MAX(rails, leaves->len), PD_MOST_IN_NODE);
     }
     if (tree->import->nics == 0) {
         pd_import_note(tree->import, "NICs a node are assumed to be %u (--nics, or --node)", rails);
@@ -184,7 +192,7 @@ PdNode *pd_slurm_import(PdImport *import, const char *path, const char *node, GE
         g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
     g_autoptr(GPtrArray) hosts = g_ptr_array_new();
     g_autoptr(PdDraft) fabric = pd_draft_new();
-    Tree tree = {import, branches, leaves, hosts, fabric};
+    Tree tree = {import, path, branches, leaves, hosts, fabric};
     if (switches == NULL || !index_switches(&tree, switches, error)) {
         return NULL;
     }

@@ -6,12 +6,20 @@
 
 #include <string.h>
 
-#define PAIR "^\\s*(\\w+)\\s*=\\s*(?|\"([^\"]*)\"|(\\S*))"
+/* scontrol leaves the value of Nodes= empty where a switch has none. */
+#define PAIR "^\\s*(\\w+)\\s*=(?|\\s*\"([^\"]*)\"|()(?=\\s+\\w+=)|\\s*(\\S*))"
+
+enum {
+    MOST_SWITCHES = 65535 /* Slurm numbers them in 16 bits */
+};
 
 PdSlurmSwitch *pd_slurm_switch_new(const char *name, PdPlace place)
 {
     PdSlurmSwitch *made = g_new(PdSlurmSwitch, 1);
-    *made = (PdSlurmSwitch){g_intern_string(name), place, g_ptr_array_new(), g_ptr_array_new()};
+    *made = (PdSlurmSwitch){.name = g_intern_string(name),
+                            .place = place,
+                            .nodes = g_ptr_array_new(),
+                            .switches = g_ptr_array_new()};
     return made;
 }
 
@@ -19,6 +27,8 @@ static void switch_free(PdSlurmSwitch *gone)
 {
     g_ptr_array_unref(gone->nodes);
     g_ptr_array_unref(gone->switches);
+    g_free(gone->node_list);
+    g_free(gone->switch_list);
     g_free(gone);
 }
 
@@ -26,7 +36,7 @@ typedef struct {
     PdImport *import;
     GPtrArray *switches;
     GRegex *pair;
-    guint names;
+    double names;
 } Reader;
 
 static bool check_key(const PdNode *line, const char *key, GError **error)
@@ -73,19 +83,31 @@ static bool add_switch(Reader *reader, const PdNode *line, const char *name, GEr
     }
     /* scontrol repeats all nodes on the switches above them. */
     nodes = switches != NULL && pd_node_get(line, "Level") != NULL ? NULL : nodes;
-    if (pd_node_get(line, "SwitchName") != NULL && (nodes == NULL) == (switches == NULL)) {
+    if (nodes != NULL && switches != NULL) {
         return pd_refuse_at(error, line->place, "a switch has either Nodes= or Switches=");
     }
     PdSlurmSwitch *added = pd_slurm_switch_new(name, line->place);
     g_ptr_array_add(reader->switches, added);
-    if ((nodes != NULL && !pd_hostlist_expand_all(nodes, added->nodes, error)) ||
-        (switches != NULL && !pd_hostlist_expand_all(switches, added->switches, error))) {
-        return pd_locate(error, line->place);
+    added->node_list = g_strdup(nodes != NULL ? nodes : "");
+    added->switch_list = g_strdup(switches != NULL ? switches : "");
+    reader->names += pd_hostlist_count(added->node_list) + pd_hostlist_count(added->switch_list);
+    return (reader->names <= PD_MOST_NAMES && reader->switches->len <= MOST_SWITCHES) ||
+           pd_refuse_at(error, line->place,
+                        "the file is past the limit of %d switches, or of %d names under them",
+                        MOST_SWITCHES, PD_MOST_NAMES);
+}
+
+/* This waits until all names are counted, so that too many are refused before any is made. */
+static bool expand_lists(const GPtrArray *switches, GError **error)
+{
+    for (guint i = 0; i < switches->len; i++) {
+        PdSlurmSwitch *one = switches->pdata[i];
+        if (!pd_hostlist_expand_all(one->node_list, one->nodes, error) ||
+            !pd_hostlist_expand_all(one->switch_list, one->switches, error)) {
+            return pd_locate(error, one->place);
+        }
     }
-    reader->names += added->nodes->len + added->switches->len;
-    return reader->names <= PD_MOST_NAMES ||
-           pd_refuse_at(error, line->place, "the file is past the limit of %d names",
-                        PD_MOST_NAMES);
+    return true;
 }
 
 static bool read_statement(Reader *reader, const char *text, PdPlace place, GError **error)
@@ -119,47 +141,63 @@ static bool read_statement(Reader *reader, const char *text, PdPlace place, GErr
     return pd_refuse_at(error, place, "this line needs SwitchName= or BlockName=");
 }
 
-/* The line at `*index` without its comment, joined with those that backslashes continue it on. */
-static char *take_line(GStrv lines, int *index)
+/* `line` without its comment, joined with those that backslashes continue it on. Their indents are
+ * gone, so a space is put back before a key. */
+static GString *join_continued(const Reader *reader, PdPasted *pasted, char *line)
 {
     GString *text = g_string_new(NULL);
-    for (bool continues = true; continues && lines[*index] != NULL;) {
-        char *line = lines[(*index)++];
+    while (line != NULL && text->len <= PD_LONGEST_LINE) {
         line[strcspn(line, "#")] = '\0';
-        continues = g_str_has_suffix(g_strchomp(line), "\\");
+        if (text->len > 0 && g_regex_match(reader->pair, line, 0, NULL)) {
+            g_string_append_c(text, ' ');
+        }
+        bool continues = g_str_has_suffix(g_strchomp(line), "\\");
         g_string_append_len(text, line, (gssize)strlen(line) - continues);
+        line = continues ? pd_pasted_next(pasted) : NULL;
     }
-    return g_string_free(text, FALSE);
+    return text;
+}
+
+static bool read_line(Reader *reader, PdPasted *pasted, char *line, GError **error)
+{
+    PdPlace place = pd_pasted_place(pasted);
+    g_autoptr(GString) text = join_continued(reader, pasted, line);
+    if (text->len > PD_LONGEST_LINE) {
+        return pd_refuse_at(error, place, "this line is continued past the limit of %d bytes",
+                            PD_LONGEST_LINE);
+    }
+    if (g_ascii_strncasecmp(text->str, "include", strlen("include")) == 0 &&
+        g_ascii_isspace(text->str[strlen("include")])) {
+        return pd_refuse_at(
+            error, place, "Include is not followed; import the output of 'scontrol show topology'");
+    }
+    if (strchr(text->str, '=') != NULL) {
+        return read_statement(reader, text->str, place, error);
+    }
+    if (text->len > 0) {
+        pd_pasted_skip(pasted, text->str);
+    }
+    return true;
 }
 
 GPtrArray *pd_slurm_conf_read(PdImport *import, const char *path, GError **error)
 {
-    g_auto(GStrv) lines = pd_pasted_read(import, path, error);
-    if (lines == NULL) {
+    g_autoptr(PdPasted) pasted = pd_pasted_read(path, error);
+    if (pasted == NULL) {
         return NULL;
     }
     g_autoptr(GPtrArray) switches = g_ptr_array_new_with_free_func((GDestroyNotify)switch_free);
     g_autoptr(GRegex) pair = pd_regex(PAIR);
     Reader reader = {import, switches, pair, 0};
-    PdSkipped skipped = {0};
-    for (int next = 0; lines[next] != NULL;) {
-        PdPlace place = {path, next + 1};
-        g_autofree char *text = take_line(lines, &next);
-        if (g_ascii_strncasecmp(text, "include ", strlen("include ")) == 0) {
-            pd_refuse_at(error, place,
-                         "Include is not followed; import the output of 'scontrol show topology'");
-            return NULL;
-        }
-        if (strchr(text, '=') == NULL && *text != '\0') {
-            pd_skipped_add(&skipped, place.line, text);
-        } else if (*text != '\0' && !read_statement(&reader, text, place, error)) {
+    for (char *line; (line = pd_pasted_next(pasted)) != NULL;) {
+        if (!read_line(&reader, pasted, line, error)) {
             return NULL;
         }
     }
-    pd_skipped_note(&skipped, import, path);
+    pd_pasted_note(pasted, import);
     if (switches->len == 0) {
         pd_refuse(error, "%s has no line such as 'SwitchName=s0 Nodes=node[1-4]'", path);
         return NULL;
     }
-    return g_steal_pointer(&switches);
+    return expand_lists(switches, error) ? g_steal_pointer(&switches) : NULL;
 }

@@ -1,13 +1,15 @@
-/* The switches or blocks of Slurm's topology.conf, or of `scontrol show topology`. */
+/* The switches or blocks of Slurm's topology.conf, or of `scontrol show topology`. The rules are
+ * those of topology.conf(5) and of Slurm's src/common/parse_config.c. */
 #pragma once
 
 #include "formats/importers/import.h"
 
-/* A block is a switch too. Strings are interned. */
+/* A block is a switch too. Names are interned. */
 typedef struct {
     const char *name;
     PdPlace place;
-    GPtrArray *nodes, *switches; /* the names of what hangs from it */
+    char *node_list, *switch_list; /* what hangs from it, as written */
+    GPtrArray *nodes, *switches;   /* the same, by name */
 } PdSlurmSwitch;
 
 PdSlurmSwitch *pd_slurm_switch_new(const char *name, PdPlace place);

@@ -1,24 +1,10 @@
 #include "formats/importers/smi_matrix.h"
 
-#include "base/arrays.h"
-#include "formats/importers/pasted.h"
 #include "formats/text.h"
 
 #include <string.h>
 
 #define SAVE_AGAIN "save it whole with 'nvidia-smi topo -m > topo.txt'"
-
-static GStrv words_of(const char *line)
-{
-    g_auto(GStrv) pieces = g_strsplit_set(line, " \t|", -1);
-    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-    for (char **piece = pieces; *piece != NULL; piece++) {
-        if (**piece != '\0') {
-            g_strv_builder_add(words, *piece);
-        }
-    }
-    return g_strv_builder_end(words);
-}
 
 static bool is_numbered(const char *word, const char *stem, int *number)
 {
@@ -69,7 +55,7 @@ static bool read_header(GStrv words, PdPlace place, PdSmiMatrix *matrix, GError 
 {
     for (; !ends_devices(words[matrix->devices]); matrix->devices++) {
         if (matrix->devices == PD_SMI_MOST_DEVICES) {
-            return pd_refuse_at(error, place, "a matrix has at most %d devices",
+            return pd_refuse_at(error, place, "the matrix is past the limit of %d devices",
                                 PD_SMI_MOST_DEVICES);
         }
         matrix->name[matrix->devices] = g_intern_string(words[matrix->devices]);
@@ -122,24 +108,21 @@ static void read_legend(GStrv words, PdSmiMatrix *matrix)
     }
 }
 
-PdSmiMatrix *pd_smi_matrix_read(PdImport *import, const char *path, GError **error)
+PdSmiMatrix *pd_smi_matrix_read(PdImport *import, PdPasted *pasted, GError **error)
 {
-    g_auto(GStrv) lines = pd_pasted_read(import, path, error);
-    if (lines == NULL) {
-        return NULL;
-    }
     g_autofree PdSmiMatrix *matrix = g_new0(PdSmiMatrix, 1);
     int rows = 0;
-    PdPlace last = {path, 0};
-    for (int i = 0; lines[i] != NULL; i++) {
-        g_auto(GStrv) words = words_of(lines[i]);
-        PdPlace place = {path, i + 1};
+    PdPlace last = pd_pasted_place(pasted);
+    for (char *line; (line = pd_pasted_next(pasted)) != NULL;) {
+        /* Bars are those of a Markdown table. */
+        g_auto(GStrv) words = pd_words(g_strdelimit(line, "|", ' '));
+        PdPlace place = pd_pasted_place(pasted);
         bool is_sound = true;
         if (matrix->devices == 0) {
             is_sound = !is_header(words) || read_header(words, last = place, matrix, error);
         } else if (rows == matrix->devices && is_header(words)) {
             pd_import_note(import, "%s: only the first matrix was read, not that at line %d",
-                           pd_path_stem(path), place.line);
+                           pd_path_stem(place.file), place.line);
             break;
         } else if (is_row(words) || (rows < matrix->devices && is_gpu(words[0]))) {
             is_sound = read_row(words, rows++, last = place, matrix, error);
@@ -150,6 +133,7 @@ PdSmiMatrix *pd_smi_matrix_read(PdImport *import, const char *path, GError **err
             return NULL;
         }
     }
+    pd_pasted_note(pasted, import);
     if (matrix->devices == 0) {
         pd_refuse_at(error, last,
                      "there is no header such as 'GPU0 GPU1 CPU Affinity'; " SAVE_AGAIN);

@@ -1,7 +1,7 @@
 /* The matrix that `nvidia-smi topo -m` prints. */
 #pragma once
 
-#include "formats/importers/import.h"
+#include "formats/importers/pasted.h"
 
 enum {
     PD_SMI_MOST_DEVICES = 128
@@ -32,4 +32,4 @@ typedef struct {
 } PdSmiMatrix;
 
 /* Free it with g_free. */
-PdSmiMatrix *pd_smi_matrix_read(PdImport *import, const char *path, GError **error);
+PdSmiMatrix *pd_smi_matrix_read(PdImport *import, PdPasted *pasted, GError **error);

@@ -4,7 +4,6 @@
 #include "base/stats.h"
 #include "formats/straggler_log.h"
 #include "formats/summary.h"
-#include "formats/table.h"
 #include "formats/text.h"
 #include "formats/traces.h"
 #include "formats/yaml.h"
@@ -27,20 +26,34 @@ static const struct {
     size_t offset;
     double min;
 } columns[] = {
-#define COLUMN(name, min)                                                                          \
-    {                                                                                              \
-#name, offsetof(Row, name), min                                                            \
-    }
-    COLUMN(step, 0),      COLUMN(rank, 0),         COLUMN(stage, 0),          COLUMN(compute_s, 0),
-    COLUMN(forward_s, 0), COLUMN(backward_s, 0),   COLUMN(comm_s, 0),         COLUMN(step_s, 0),
-    COLUMN(batch, 0),     COLUMN(loss, -INFINITY), COLUMN(metric, -INFINITY),
+    {"step", offsetof(Row, step), 0},
+    {"rank", offsetof(Row, rank), 0},
+    {"stage", offsetof(Row, stage), 0},
+    {"compute_s", offsetof(Row, compute_s), 0},
+    {"forward_s", offsetof(Row, forward_s), 0},
+    {"backward_s", offsetof(Row, backward_s), 0},
+    {"comm_s", offsetof(Row, comm_s), 0},
+    {"step_s", offsetof(Row, step_s), 0},
+    {"batch", offsetof(Row, batch), 0},
+    {"loss", offsetof(Row, loss), -INFINITY},
+    {"metric", offsetof(Row, metric), -INFINITY},
 };
 
 typedef struct {
+    PdTable *table;
     Row *rows; /* by step, then rank */
     int steps, ranks;
     PdJobResult result;
 } Log;
+
+static void log_clear(Log *log)
+{
+    g_clear_pointer(&log->table, pd_table_free);
+    g_free(log->rows);
+    g_free(log->result.workers);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Log, log_clear)
 
 static int compare_rows(const void *a, const void *b)
 {
@@ -50,6 +63,14 @@ static int compare_rows(const void *a, const void *b)
     return order != 0 ? order : pd_compare_doubles(&left->rank, &right->rank);
 }
 
+/* Logs give the loss only now and then, and that of an overflowed step as nan or inf. */
+static bool is_missing(const char *cell)
+{
+    char *end = NULL;
+    bool is_finite = isfinite(g_ascii_strtod(cell, &end));
+    return *cell == '\0' || (!is_finite && *end == '\0');
+}
+
 static bool read_row(const PdTable *table, int index, int batch, Row *row, GError **error)
 {
     for (size_t c = 0; c < G_N_ELEMENTS(columns); c++) {
@@ -57,7 +78,7 @@ static bool read_row(const PdTable *table, int index, int batch, Row *row, GErro
         bool may_be_empty = columns[c].min < 0;
         *value = NAN;
         if (pd_table_has(table, columns[c].name) &&
-            !(may_be_empty && *pd_table_text(table, index, columns[c].name) == '\0') &&
+            !(may_be_empty && is_missing(pd_table_text(table, index, columns[c].name))) &&
             !pd_table_number(table, index, columns[c].name, columns[c].min, value, error)) {
             return false;
         }
@@ -99,9 +120,10 @@ static void note_columns(PdImport *import, const PdTable *table, int batch)
 
 static bool read_log(PdImport *import, const char *path, int batch, Log *log, GError **error)
 {
-    g_autoptr(PdTable) table = pd_table_read(path, (const char *[]){"step", "rank", NULL}, error);
+    log->table = pd_straggler_log_read(path, error);
+    const PdTable *table = log->table;
     /* This also checks that every step has each rank once. */
-    g_autoptr(PdNode) corner = table != NULL ? pd_stragglers_import(path, 1, 0, error) : NULL;
+    g_autoptr(PdNode) corner = table != NULL ? pd_straggler_log_trace(table, 1, 0, error) : NULL;
     if (corner == NULL) {
         return false;
     }
@@ -226,12 +248,11 @@ static bool write_stragglers(PdImport *import, const char *path, const Log *log,
     if (steps < log->steps) {
         pd_import_note(import, "the straggler trace holds only the first %d steps", steps);
     }
-    g_autoptr(PdNode) trace = pd_stragglers_import(path, steps, 0, error);
+    g_autoptr(PdNode) trace = pd_straggler_log_trace(log->table, steps, 0, error);
     if (trace == NULL) {
         return false;
     }
-    pd_node_comment(trace,
-                    "Each rank's compute time over the median of its stage; a row is a step.");
+    pd_node_comment(trace, PD_STRAGGLERS_HEADING);
     return write_in(folder, "stragglers.yaml", pd_yaml_text(trace), error) &&
            write_replay(path, folder, error);
 }
@@ -255,13 +276,11 @@ static bool write_traces(Log *log, const char *folder, GError **error)
 json_t *pd_step_log_import(PdImport *import, const char *path, int batch, const char *folder,
                            GError **error)
 {
-    Log log = {0};
+    g_auto(Log) log = {0};
     bool is_written = read_log(import, path, batch, &log, error) &&
                       write_stragglers(import, path, &log, folder, error) &&
                       write_traces(&log, folder, error);
     json_auto_t *summary = is_written ? summary_of(import, &log, pd_path_stem(path)) : NULL;
-    g_free(log.rows);
-    g_free(log.result.workers);
     return summary != NULL && write_in(folder, "summary.json", pd_json_text(summary), error)
                ? g_steal_pointer(&summary)
                : NULL;

@@ -1,8 +1,8 @@
-/* The events of a PyTorch profiler trace that matter to a step's timing. */
+/* The events of a PyTorch profiler trace that matter to a step's timing. Categories and
+ * arguments are those that Kineto's libkineto/src/output_json.cpp writes. */
 #pragma once
 
-#include "formats/importers/import.h"
-#include "formats/json.h"
+#include "base/error.h"
 
 typedef enum {
     PD_TORCH_STEP,      /* ProfilerStep#N */
@@ -22,10 +22,11 @@ typedef struct {
 typedef struct {
     GArray *of[PD_TORCH_KINDS]; /* of PdTorchSpan, by start */
     int batch;                  /* the first dimension of the first layer's input, or 0 */
-    int device;
-    bool is_sharded; /* it has reduce-scatters */
+    int world_size;             /* 0 if it is not given */
+    const char *device;         /* the GPU's product name, interned; or NULL */
+    bool is_sharded;            /* it has reduce-scatters */
 } PdTorchEvents;
 
-bool pd_torch_events_read(const json_t *events, PdTorchEvents *read, GError **error);
+bool pd_torch_events_read(const char *path, PdTorchEvents *read, GError **error);
 void pd_torch_events_clear(PdTorchEvents *events);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(PdTorchEvents, pd_torch_events_clear)

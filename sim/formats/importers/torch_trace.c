@@ -3,11 +3,6 @@
 #include "base/arrays.h"
 #include "base/stats.h"
 #include "formats/importers/torch_events.h"
-#include "formats/text.h"
-
-enum {
-    MOST_BYTES = 512 * PD_MIB
-};
 
 static PdTorchSpan *span_at(const GArray *spans, guint index)
 {
@@ -135,62 +130,37 @@ static bool choose_median(PdImport *import, PdTorchEvents *events, PdTorchStep *
     return median->step_s > median->exposed_s || pd_refuse(error, "its steps take no time");
 }
 
-static const char *device_name(const json_t *trace, int device)
+static bool measure_trace(PdImport *import, PdTorchEvents *events, PdTorchStep *step,
+                          GError **error)
 {
-    const json_t *all = json_object_get(trace, "deviceProperties");
-    const json_t *own = json_array_get(all, (size_t)device);
-    return g_intern_string(
-        json_string_value(json_object_get(own ? own : json_array_get(all, 0), "name")));
-}
-
-static bool read_trace(PdImport *import, const json_t *trace, PdTorchStep *step, GError **error)
-{
-    const json_t *list = json_is_array(trace) ? trace : json_object_get(trace, "traceEvents");
-    g_auto(PdTorchEvents) events = {0};
-    if (!json_is_array(list)) {
-        return pd_refuse(error, "it has no 'traceEvents'; save a trace with export_chrome_trace");
-    }
-    if (!pd_torch_events_read(list, &events, error)) {
-        return false;
-    }
-    if (events.is_sharded) {
+    if (events->is_sharded) {
         return pd_refuse(error, "it reduce-scatters gradients, as FSDP and ZeRO do; only "
                                 "data-parallel jobs that allreduce them can be imported");
     }
-    const GArray *compute = events.of[PD_TORCH_COMPUTE];
+    const GArray *compute = events->of[PD_TORCH_COMPUTE];
     if (compute->len == 0) {
         pd_import_note(import, "the trace has no GPU activity, so all times are the CPU's");
     }
-    if (events.of[PD_TORCH_STEP]->len == 0 && compute->len > 0) {
-        infer_steps(import, &events, span_at(compute, 0)->start_s);
+    if (events->of[PD_TORCH_STEP]->len == 0 && compute->len > 0) {
+        infer_steps(import, events, span_at(compute, 0)->start_s);
     }
-    accumulate_ends(events.of[PD_TORCH_COMPUTE]);
-    accumulate_ends(events.of[PD_TORCH_EXCHANGE]);
-    accumulate_ends(events.of[PD_TORCH_BACKWARD]);
-    if (!choose_median(import, &events, step, error)) {
+    accumulate_ends(events->of[PD_TORCH_COMPUTE]);
+    accumulate_ends(events->of[PD_TORCH_EXCHANGE]);
+    accumulate_ends(events->of[PD_TORCH_BACKWARD]);
+    if (!choose_median(import, events, step, error)) {
         return false;
     }
-    double world_size = pd_json_get(json_object_get(trace, "distributedInfo"), "world_size");
-    step->world_size = world_size >= 1 && world_size <= PD_MAX_GPUS ? (int)world_size : 0;
-    step->device = device_name(trace, events.device);
-    step->batch = events.batch;
+    step->world_size = events->world_size;
+    step->device = events->device;
+    step->batch = events->batch;
     return true;
 }
 
 bool pd_torch_trace_read(PdImport *import, const char *path, PdTorchStep *step, GError **error)
 {
-    g_autofree char *text = pd_text_read(path, MOST_BYTES, error);
-    if (text == NULL) {
-        return false;
-    }
-    /* Unlike pd_json_read, this accepts the keys that Kineto repeats. */
-    json_error_t fault;
-    json_auto_t *trace = json_loads(text, 0, &fault);
-    if (trace == NULL) {
-        return pd_refuse_at(error, (PdPlace){path, fault.line}, "this is not whole JSON: %s",
-                            fault.text);
-    }
-    return read_trace(import, trace, step, error) || pd_locate(error, (PdPlace){path, 0});
+    g_auto(PdTorchEvents) events = {0};
+    return pd_torch_events_read(path, &events, error) &&
+           (measure_trace(import, &events, step, error) || pd_locate(error, (PdPlace){path, 0}));
 }
 
 void pd_torch_step_clear(PdTorchStep *step)

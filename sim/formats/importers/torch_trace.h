@@ -16,4 +16,3 @@ typedef struct {
 
 bool pd_torch_trace_read(PdImport *import, const char *path, PdTorchStep *step, GError **error);
 void pd_torch_step_clear(PdTorchStep *step);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(PdTorchStep, pd_torch_step_clear)

@@ -5,7 +5,8 @@
 enum {
     DEEPEST = 32,
     MOST_ELEMENTS = 4096, /* NCCL's own limit is 256 for one host */
-    MOST_ATTRIBUTES = 64
+    MOST_ATTRIBUTES = 64,
+    MOST_BYTES = 2 << 20 /* GMarkup gathers all of an element's attributes before it reports any */
 };
 
 typedef struct {
@@ -59,26 +60,46 @@ static void close_element(GMarkupParseContext *context G_GNUC_UNUSED,
     ((Parser *)data)->depth--;
 }
 
-PdNode *pd_xml_tree_parse(const char *text, const char *path, const char *root, GError **error)
+/* The text from the root's start tag to its last end tag, or to the end if there is none. */
+static GString *gather(PdPasted *pasted, const char *root, PdPlace *start, GError **error)
 {
     g_autofree char *opening = g_strconcat("<", root, NULL);
     g_autofree char *closing = g_strconcat("</", root, ">", NULL);
-    const char *start = strstr(text, opening);
-    if (start == NULL) {
-        pd_refuse_at(error, (PdPlace){path, 0}, "there is no <%s> element", root);
+    const char *line = NULL;
+    while ((line = pd_pasted_next(pasted)) != NULL && strstr(line, opening) == NULL) {
+    }
+    *start = pd_pasted_place(pasted);
+    if (line == NULL) {
+        pd_refuse_at(error, (PdPlace){start->file, 0}, "there is no <%s> element", root);
         return NULL;
     }
-    const char *end = g_strrstr(start, closing);
-    Parser parser = {.start = {path, 1}};
-    for (const char *at = text; at < start; at++) {
-        parser.start.line += *at == '\n';
+    g_autoptr(GString) text = g_string_new(strstr(line, opening));
+    while (text->len <= MOST_BYTES && (line = pd_pasted_next(pasted)) != NULL) {
+        g_string_append(g_string_append_c(text, '\n'), line);
+    }
+    const char *end = g_strrstr(text->str, closing);
+    if (end != NULL) {
+        g_string_truncate(text, (gsize)(end - text->str) + strlen(closing));
+    }
+    if (text->len > MOST_BYTES) {
+        pd_refuse_at(error, *start, "<%s> is past the limit of %d bytes", root, MOST_BYTES);
+        return NULL;
+    }
+    return g_steal_pointer(&text);
+}
+
+PdNode *pd_xml_tree_parse(PdPasted *pasted, const char *root, GError **error)
+{
+    Parser parser = {0};
+    g_autoptr(GString) text = gather(pasted, root, &parser.start, error);
+    if (text == NULL) {
+        return NULL;
     }
     static const GMarkupParser hooks = {.start_element = open_element,
                                         .end_element = close_element};
     g_autoptr(GMarkupParseContext) context = g_markup_parse_context_new(&hooks, 0, &parser, NULL);
     g_autoptr(GError) fault = NULL;
-    gssize length = end != NULL ? end - start + (gssize)strlen(closing) : -1;
-    if (g_markup_parse_context_parse(context, start, length, &fault) &&
+    if (g_markup_parse_context_parse(context, text->str, (gssize)text->len, &fault) &&
         g_markup_parse_context_end_parse(context, &fault)) {
         return parser.root;
     }

@@ -2,10 +2,10 @@
  * children under ">". Text is ignored. */
 #pragma once
 
-#include "formats/node.h"
+#include "formats/importers/pasted.h"
 
 /* Parses the first element named `root`; what stands round it is ignored. */
-PdNode *pd_xml_tree_parse(const char *text, const char *path, const char *root, GError **error);
+PdNode *pd_xml_tree_parse(PdPasted *pasted, const char *root, GError **error);
 
 bool pd_xml_is(const PdNode *element, const char *name);
 const PdNode *pd_xml_children(const PdNode *element);

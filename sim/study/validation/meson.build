@@ -1,11 +1,4 @@
-sim_dependencies += dependency('cminpack', include_type: 'system')
 sim_sources += files(
-  'errors.c',
-  'fit.c',
-  'network.c',
-  'network_knobs.c',
-  'network_plot.c',
-  'network_trials.c',
   'page.c',
   'pollux_steps.c',
   'resnet_epochs.c',

@@ -1,13 +1,13 @@
 #include "study/validation/validation.h"
 
-#include "study/validation/errors.h"
+#include "study/calibration/errors.h"
 
 static const char opening[] =
     "# Error against real hardware\n\n"
     "This page is written by `paddock validate DATA --out docs/validation.md --force`, where DATA\n"
     "holds the measurements that `platforms/validation/cases.yaml` lists. `--models .` also "
     "rewrites\n"
-    "the shipped platforms and workload with the fitted figures.\n\n"
+    "the shipped platforms and workloads with the fitted figures.\n\n"
     "Each model is fitted on small configurations and then compared with larger ones that the fit\n"
     "left out. An error is simulated over measured time, less one; medians are of its size. The\n"
     "model's form was chosen with all of this data in view, so only its figures are blind to what\n"

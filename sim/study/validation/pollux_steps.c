@@ -2,19 +2,17 @@
 #include "study/validation/validation.h"
 
 #include "base/arrays.h"
+#include "formats/hardware/placements.h"
+#include "formats/importers/remarks.h"
 #include "formats/shipped.h"
-#include "formats/table.h"
 #include "formats/yaml.h"
-#include "study/validation/errors.h"
-#include "study/validation/network_knobs.h"
+#include "study/calibration/errors.h"
+#include "study/calibration/network_knobs.h"
 #include "study/validation/training_trials.h"
 
 #include <math.h>
-#include <string.h>
 
 enum {
-    MOST_NODES = 16,
-    NODE_GPUS = 4,
     FITTED_NODES = 3,
     FIT_STRIDE = 13 /* every so many rows fix a few figures as well as all would */
 };
@@ -23,75 +21,11 @@ static const char *const workloads[] = {"cifar10",     "imagenet", "bert",
                                         "deepspeech2", "yolov3",   "ncf"};
 
 typedef struct {
-    int workload;
-    int nodes, gpus[MOST_NODES];
-    int batch; /* of each GPU */
-    double time_s;
-} Step;
-
-typedef struct {
     const PdNode *platform;
     const PdNode *documents; /* a list, of each workload */
     const GArray *steps;
     PdPulse *pulse;
 } Replay;
-
-static bool read_placement(const PdTable *table, int row, Step *step, GError **error)
-{
-    const char *digits = pd_table_text(table, row, "placement");
-    size_t nodes = strlen(digits);
-    if (nodes < 1 || nodes > MOST_NODES || strspn(digits, "1234") != nodes) {
-        return pd_refuse_at(error, pd_table_place(table, row),
-                            "placement '%s' is not one digit of 1 to 4 for each of up to %d nodes",
-                            digits, MOST_NODES);
-    }
-    for (; (size_t)step->nodes < nodes; step->nodes++) {
-        step->gpus[step->nodes] = digits[step->nodes] - '0';
-    }
-    return true;
-}
-
-/* These rows give only totals, so the GPUs are taken to be spread evenly. */
-static bool read_totals(const PdTable *table, int row, Step *step, GError **error)
-{
-    double nodes = 0;
-    double gpus = 0;
-    if (!pd_table_number(table, row, "num_nodes", 1, &nodes, error) ||
-        !pd_table_number(table, row, "num_replicas", nodes, &gpus, error)) {
-        return false;
-    }
-    if (nodes > MOST_NODES || gpus > floor(nodes) * NODE_GPUS) {
-        return pd_refuse_at(error, pd_table_place(table, row),
-                            "the testbed has %d nodes of %d GPUs", MOST_NODES, NODE_GPUS);
-    }
-    step->nodes = (int)nodes;
-    for (int gpu = 0; gpu < (int)gpus; gpu++) {
-        step->gpus[gpu % step->nodes]++;
-    }
-    return true;
-}
-
-static bool read_steps(const char *path, int workload, GArray *steps, GError **error)
-{
-    g_autoptr(PdTable) table =
-        pd_table_read(path, (const char *[]){"local_bsz", "step_time", NULL}, error);
-    for (int row = 0; table != NULL && row < pd_table_rows(table); row++) {
-        Step step = {.workload = workload};
-        double batch = 0;
-        if (!(pd_table_has(table, "placement") ? read_placement : read_totals)(table, row, &step,
-                                                                               error) ||
-            !pd_table_number(table, row, "local_bsz", 1, &batch, error) ||
-            !pd_table_number(table, row, "step_time", 1e-9, &step.time_s, error)) {
-            return false;
-        }
-        if (batch > 1e6) {
-            return pd_refuse_at(error, pd_table_place(table, row), "local_bsz is over a million");
-        }
-        step.batch = (int)batch;
-        g_array_append_val(steps, step);
-    }
-    return table != NULL;
-}
 
 static bool read_all_steps(const char *folder, GArray *steps, GError **error)
 {
@@ -101,8 +35,9 @@ static bool read_all_steps(const char *folder, GArray *steps, GError **error)
         g_autofree char *large =
             g_build_filename(folder, "pollux", workloads[i], "scalability.csv", NULL);
         /* Only some of the workloads were run on more than four nodes. */
-        if (!read_steps(small, i, steps, error) ||
-            (g_file_test(large, G_FILE_TEST_EXISTS) && !read_steps(large, i, steps, error))) {
+        if (!pd_placements_read(small, i, steps, error) ||
+            (g_file_test(large, G_FILE_TEST_EXISTS) &&
+             !pd_placements_read(large, i, steps, error))) {
             return false;
         }
     }
@@ -112,12 +47,11 @@ static bool read_all_steps(const char *folder, GArray *steps, GError **error)
 static bool simulate(void *data, double *time_s, GError **error)
 {
     const Replay *replay = data;
-    const Step *step = (const Step *)replay->steps->data;
+    const PdPlacedStep *step = (const PdPlacedStep *)replay->steps->data;
     for (guint i = 0; i < replay->steps->len;) {
         int workload = step[i].workload;
-
         g_autoptr(PdScenario) scenario = pd_trial_scenario(
-            replay->platform, MOST_NODES, pd_node_at(replay->documents, workload), error);
+            replay->platform, PD_POLLUX_NODES, pd_node_at(replay->documents, workload), error);
         if (scenario == NULL) {
             return false;
         }
@@ -153,10 +87,10 @@ static bool load_workloads(PdNode *documents, GArray *knobs, GError **error)
 static bool fit(GArray *knobs, const Replay *all, GError **error)
 {
     const GArray *steps = all->steps;
-    g_autoptr(GArray) sample = pd_array_new(Step);
+    g_autoptr(GArray) sample = pd_array_new(PdPlacedStep);
     g_autoptr(GArray) measured_s = pd_array_new(double);
     for (guint i = 0, small = 0; i < steps->len; i++) {
-        const Step *step = &g_array_index(steps, Step, i);
+        const PdPlacedStep *step = &g_array_index(steps, PdPlacedStep, i);
         if (step->nodes <= FITTED_NODES && small++ % FIT_STRIDE == 0) {
             g_array_append_vals(sample, step, 1);
             g_array_append_vals(measured_s, &step->time_s, 1);
@@ -167,7 +101,7 @@ static bool fit(GArray *knobs, const Replay *all, GError **error)
     return pd_fit(knobs, &problem, error);
 }
 
-static void add_case(json_t *cases, const Step *step, double time_s)
+static void add_case(json_t *cases, const PdPlacedStep *step, double time_s)
 {
     int gpus = 0;
     for (int node = 0; node < step->nodes; node++) {
@@ -182,9 +116,30 @@ static void add_case(json_t *cases, const Step *step, double time_s)
     pd_cases_add(cases, name, step->nodes > FITTED_NODES, what, 0, step->time_s, time_s);
 }
 
+/* The shipped workloads, each with the `backward` that it has in `documents`, as YAML by name. */
+static json_t *fitted_workloads(const PdNode *documents, GError **error)
+{
+    json_auto_t *texts = json_object();
+    for (int i = 0; i < pd_node_count(documents); i++) {
+        g_autoptr(PdNode) workload = pd_shipped_load(workloads[i], PD_SHIPPED_WORKLOAD, error);
+        if (workload == NULL || !pd_remarks_restore(workload, error)) {
+            return NULL;
+        }
+        const PdNode *backward = pd_node_get(pd_node_at(documents, i), "backward");
+        pd_node_remove(workload, "backward");
+        if (backward != NULL) {
+            pd_node_comment(pd_node_set(workload, "backward", pd_node_copy(backward)),
+                            "fitted by `paddock validate`");
+        }
+        g_autofree char *yaml = pd_yaml_text(workload);
+        json_object_set_new(texts, workloads[i], json_string(yaml));
+    }
+    return json_incref(texts);
+}
+
 json_t *pd_validate_pollux(const char *folder, PdNode *platform, PdPulse *pulse, GError **error)
 {
-    g_autoptr(GArray) steps = pd_array_new(Step);
+    g_autoptr(GArray) steps = pd_array_new(PdPlacedStep);
     g_autoptr(GArray) knobs = pd_knobs_new();
     g_autoptr(PdNode) documents = pd_node_new(PD_NODE_LIST);
     Replay replay = {platform, documents, steps, pulse};
@@ -193,14 +148,15 @@ json_t *pd_validate_pollux(const char *folder, PdNode *platform, PdPulse *pulse,
         return NULL;
     }
     g_autofree double *time_s = pd_new(double, steps->len);
-    if (!simulate(&replay, time_s, error)) {
+    json_t *fitted = simulate(&replay, time_s, error) ? fitted_workloads(documents, error) : NULL;
+    if (fitted == NULL) {
         return NULL;
     }
     json_t *cases = json_array();
     for (guint i = 0; i < steps->len; i++) {
-        add_case(cases, &g_array_index(steps, Step, i), time_s[i]);
+        add_case(cases, &g_array_index(steps, PdPlacedStep, i), time_s[i]);
     }
     g_autofree char *yaml = pd_yaml_text(platform);
-    return json_pack("{ss so so ss}", "name", pd_node_get_text(platform, "name"), "figures",
-                     pd_knobs_json(knobs), "cases", cases, "platform", yaml);
+    return json_pack("{ss so so ss so}", "name", pd_node_get_text(platform, "name"), "figures",
+                     pd_knobs_json(knobs), "cases", cases, "platform", yaml, "workloads", fitted);
 }

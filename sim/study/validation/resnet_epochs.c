@@ -5,8 +5,8 @@
 #include "formats/options.h"
 #include "formats/text.h"
 #include "formats/yaml.h"
-#include "study/validation/errors.h"
-#include "study/validation/fit.h"
+#include "study/calibration/errors.h"
+#include "study/calibration/fit.h"
 #include "study/validation/training_trials.h"
 
 enum {
@@ -30,8 +30,8 @@ static bool read_time(const char *folder, int nodes, double *time_s, GError **er
     if (text == NULL) {
         return false;
     }
-    g_autoptr(GRegex) pattern = g_regex_new("Time for train:\\s*(\\S+)", 0, 0, NULL);
-    g_auto(GStrv) groups = pd_log_match(pattern, text);
+    g_autoptr(GRegex) pattern = pd_regex("Time for train:\\s*(\\S+)");
+    g_auto(GStrv) groups = pd_match(pattern, text);
     *time_s = groups != NULL ? pd_log_number(groups[1]) : NAN;
     return *time_s > 0 || pd_refuse(error, "%s: it has no line 'Time for train: SECONDS'", path);
 }

@@ -2,9 +2,9 @@
 
 #include "formats/shipped.h"
 #include "formats/yaml.h"
-#include "study/validation/errors.h"
-#include "study/validation/network.h"
-#include "study/validation/network_trials.h"
+#include "study/calibration/errors.h"
+#include "study/calibration/network.h"
+#include "study/calibration/network_trials.h"
 
 #include <math.h>
 

@@ -9,7 +9,7 @@
 /* A PdWork for the folder's path. Returns `networks`, `resnet`, `pollux` and `targets`.
  *
  * Each of the first is a part: a `name`, `figures` as in fit.h, `cases` as in errors.h, and its
- * fitted `platform` or `workload` as YAML. */
+ * fitted `platform` or `workload` as YAML. `pollux` also has its six `workloads`, by name. */
 json_t *pd_validation_work(void *folder, PdPulse *pulse, GError **error);
 
 /* The manual's page for that result. */

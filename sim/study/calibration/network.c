@@ -1,10 +1,10 @@
-#include "study/validation/network.h"
+#include "study/calibration/network.h"
 
 #include "base/arrays.h"
 #include "formats/yaml.h"
-#include "study/validation/errors.h"
-#include "study/validation/network_knobs.h"
-#include "study/validation/network_trials.h"
+#include "study/calibration/errors.h"
+#include "study/calibration/network_knobs.h"
+#include "study/calibration/network_trials.h"
 
 #include <math.h>
 

@@ -1,4 +1,4 @@
-#include "study/validation/network_trials.h"
+#include "study/calibration/network_trials.h"
 
 #include "formats/platform_file.h"
 #include "formats/policy_block.h"

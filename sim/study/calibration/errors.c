@@ -1,4 +1,4 @@
-#include "study/validation/errors.h"
+#include "study/calibration/errors.h"
 
 #include "base/arrays.h"
 #include "base/stats.h"

@@ -1,5 +1,5 @@
 /* The study that compares the schedules. */
-#include "study/calibration/sgd.h"
+#include "study/sgd/training.h"
 
 #include "formats/csv_writer.h"
 #include "study/plot/figure.h"

@@ -1,4 +1,4 @@
-#include "study/validation/network.h"
+#include "study/calibration/network.h"
 
 #include "study/plot/figure.h"
 

@@ -1,7 +1,7 @@
 /* The figures of a platform's document that a network calibration fits. */
 #pragma once
 
-#include "study/validation/fit.h"
+#include "study/calibration/fit.h"
 
 /* The bandwidth and latency of the links between a node's GPUs, and of those between nodes. Named
  * link kinds become maps. */

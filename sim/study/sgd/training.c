@@ -1,4 +1,4 @@
-#include "study/calibration/sgd.h"
+#include "study/sgd/training.h"
 
 #include "base/arrays.h"
 #include "formats/compute/factor_files.h"

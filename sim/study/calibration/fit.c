@@ -1,4 +1,4 @@
-#include "study/validation/fit.h"
+#include "study/calibration/fit.h"
 
 #include "base/arrays.h"
 
@@ -92,6 +92,10 @@ static void turn(PdKnob *knob, double logarithm, bool is_final)
     for (guint i = 0; i < knob->places->len; i++) {
         const Place *place = &g_array_index(knob->places, Place, i);
         double value = knob->value * (place->start / knob->start);
+        if (is_final && place->map->comment != NULL &&
+            g_str_has_prefix(place->map->comment, "assumed")) {
+            pd_node_comment(place->map, "before the fit, %s", place->map->comment);
+        }
         pd_node_set(place->map, place->key,
                     is_final ? final_node(value, knob->dimension)
                              : pd_node_new_text("%s%s", pd_number_text(value).text, unit));

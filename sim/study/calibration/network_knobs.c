@@ -1,4 +1,4 @@
-#include "study/validation/network_knobs.h"
+#include "study/calibration/network_knobs.h"
 
 #include "formats/importers/link_ends.h"
 #include "formats/link_kinds.h"
@@ -24,7 +24,9 @@ static bool add_link(GArray *knobs, const PdNode *kinds, PdNode *link, Side side
         return true;
     }
     if (link->kind == PD_NODE_SCALAR) {
+        char *comment = g_steal_pointer(&link->comment);
         pd_node_wrap(link, "like");
+        link->comment = comment;
     }
     g_autoptr(PdNode) figures = pd_link_entry_figures(link);
     PdLinkKind kind;
@@ -99,14 +101,6 @@ static PdNode *map_under(PdNode *map, const char *key)
     return inner != NULL ? inner : pd_node_set(map, key, pd_node_new(PD_NODE_MAP));
 }
 
-static PdDimension dimension_of(PdOptionType type)
-{
-    return type == PD_OPTION_TIME        ? PD_SECONDS
-           : type == PD_OPTION_BANDWIDTH ? PD_BANDWIDTH
-           : type == PD_OPTION_FRACTION  ? PD_FRACTION
-                                         : PD_PLAIN;
-}
-
 bool pd_add_nccl_knobs(GArray *knobs, PdNode *platform, double least_s, GError **error)
 {
     PdNode *tuning = map_under(platform, "tuning");
@@ -120,10 +114,10 @@ bool pd_add_nccl_knobs(GArray *knobs, PdNode *platform, double least_s, GError *
     }
     for (const PdOption *option = choice.policy->options; option->name != NULL; option++) {
         PdKnob knob = {.name = option->name,
-                       .dimension = dimension_of(option->type),
+                       .dimension = pd_option_dimension(option->type),
                        .min = option->min,
                        .max = option->max};
-        if (knob.dimension == PD_PLAIN) {
+        if (knob.dimension == PD_PLAIN || knob.dimension == PD_BYTES) {
             continue;
         }
         memcpy(&knob.start, state + option->offset, sizeof knob.start);

@@ -1,0 +1,1 @@
+sim_sources += files('schedules.c', 'training.c')

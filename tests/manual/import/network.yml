@@ -1,0 +1,1 @@
+../../fuzz/samples/astra-sim/network.yml

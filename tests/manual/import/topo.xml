@@ -1,0 +1,1 @@
+../../fuzz/samples/nccl-xml/node.xml
