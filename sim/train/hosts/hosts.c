@@ -15,7 +15,8 @@ typedef struct {
 typedef struct {
     const PdHostUse *use; /* NULL if no job has the GPU */
     double staged_bytes;  /* of gradient, in each iteration */
-    double paid_s;        /* of its node's `charged_s` */
+    double start_s;       /* of its job */
+    double owed_s;        /* for its node's remedies */
 } Tenant;
 
 struct PdHosts {
@@ -40,6 +41,18 @@ static Tally tally_until_now(const PdHosts *hosts)
     total.offloaded += hosts->now.offloaded * span_s;
     total.throttled += hosts->now.throttled * span_s;
     return total;
+}
+
+/* A job that has not begun pays nothing. */
+static void pass_on_charges(PdHosts *hosts, int index)
+{
+    PdHostNode *node = &hosts->nodes[index];
+    for (int i = hosts->gpus.start[index]; node->charged_s > 0 && i < hosts->gpus.start[index + 1];
+         i++) {
+        Tenant *tenant = &hosts->tenants[hosts->gpus.item[i]];
+        tenant->owed_s += tenant->start_s <= pd_now(hosts->world) ? node->charged_s : 0;
+    }
+    node->charged_s = 0;
 }
 
 static void refresh_node(PdHosts *hosts, int index)
@@ -74,6 +87,7 @@ static void on_changed(void *data)
     hosts->now = (Tally){0};
     pd_streams_share(hosts->streams);
     for (int node = 0; node < hosts->world->graph->nodes; node++) {
+        pass_on_charges(hosts, node);
         refresh_node(hosts, node);
         pd_remedies_watch(hosts->remedies, node);
     }
@@ -113,7 +127,8 @@ static void add_job(PdHosts *hosts, int index)
         int gpu = g_array_index(job->gpus, int, i);
         PdHostNode *node = &hosts->nodes[hosts->world->graph->node[gpu]];
         /* Down to the host, and the sum back up. */
-        hosts->tenants[gpu] = (Tenant){use, stages ? 2 * job->workload->gradient_bytes : 0, 0};
+        hosts->tenants[gpu] =
+            (Tenant){use, stages ? 2 * job->workload->gradient_bytes : 0, job->start_s, 0};
         if (node->workers == 0) {
             node->first_gpu = gpu;
             node->job = index;
@@ -174,8 +189,8 @@ double pd_hosts_extra_work_s(const PdHosts *hosts, const PdWorker *worker)
     if (tenant->use == NULL) {
         return 0;
     }
-    double extra_s = staging_s(node, tenant->staged_bytes) + node->charged_s - tenant->paid_s;
-    tenant->paid_s = node->charged_s;
+    double extra_s = staging_s(node, tenant->staged_bytes) + tenant->owed_s;
+    tenant->owed_s = 0;
     /* The worker will stretch this by its host's slowdown, which it already allows for. */
     return extra_s / pd_pressure_on_worker(&node->pressure, tenant->use->share);
 }

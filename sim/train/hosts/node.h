@@ -11,7 +11,7 @@ typedef struct {
     double wanted_rate; /* of its streams */
     double rate;        /* what they get */
     PdPressure pressure;
-    double charged_s; /* all that its remedies have cost each of its workers */
+    double charged_s; /* for remedies; not yet passed on to its workers */
 } PdHostNode;
 
 /* Records an event of the cluster whose subject is "node3 DETAIL". */

@@ -104,11 +104,14 @@ static bool ask(PdRemedies *self, int index, double reconfigure_s)
     remedy.offload &= self->view.onload;
     node->memory.remedy = remedy;
     node->charged_s += pd_instance_take_charge_s(policy);
-    if (remedy.offload != before.offload || remedy.reserve_core != before.reserve_core ||
-        remedy.limit != before.limit) {
+    bool has_changed = remedy.offload != before.offload ||
+                       remedy.reserve_core != before.reserve_core || remedy.limit != before.limit;
+    if (has_changed) {
         node->charged_s += reconfigure_s;
         self->changes++;
         record_remedy(self, index, &remedy);
+    }
+    if (has_changed || node->charged_s > 0) {
         pd_engine_set_timer(self->world->engine, self->changed, pd_now(self->world));
     }
     return true;

@@ -5,7 +5,8 @@
 
 typedef struct PdRemedies PdRemedies;
 
-/* Asks for each node's first remedy. It sets `changed` to now whenever a remedy changes. */
+/* Asks for the first remedy of each node that has workers. It sets `changed` to now whenever a
+ * remedy changes or a node is charged. */
 PdRemedies *pd_remedies_new(PdWorld *world, PdHostNode *nodes, PdTimer *changed);
 void pd_remedies_free(PdRemedies *remedies);
 
