@@ -77,6 +77,17 @@ static void measured_runs_teach_the_counter_that_matters(void)
     assert_near(number_at(applied, "rows.0.slowdown"), 1.7, 0.05);
 }
 
+static void a_forest_of_two_runs_gives_them_back(void)
+{
+    write_perf("calm.perf", 1e6, 1e3);
+    write_perf("busy.perf", 1e9, 1e6);
+    write_file("two.csv", "file,slowdown,workload\ncalm.perf,1.5,a\nbusy.perf,3,a\n");
+    paddock_ok("predictor train two.csv --out two");
+    json_auto_t *applied = paddock_json("predictor apply two/model.json calm.perf busy.perf");
+    assert_near(number_at(applied, "rows.0.slowdown"), 1.5, 1e-4);
+    assert_near(number_at(applied, "rows.1.slowdown"), 3, 1e-4);
+}
+
 static void a_workload_left_out_is_not_remembered(void)
 {
     write_runs(false);
@@ -171,6 +182,9 @@ static void perfs_layouts_read_alike(void)
         "   1.000000000,1000,,faults,10,100.00,,\n   2.000000000,2000,,faults,10,100.00,,\n",
         "1.0,CPU0,<not counted>,,faults,0,100\n2.0,CPU0,500,,faults,1,100\n"
         "2.0,CPU1,2500,,faults,1,100\n",
+        "1.0,1000,,faults,1,100\n2.0,2000,,faults,1,100\n   summary,3000,,faults,1,100\n",
+        "# started on Monday\n2500,,faults,1,100\n1500000000,ns,duration_time,1,100\n"
+        "# started on Tuesday\n500,,faults,1,100\n500000000,ns,duration_time,1,100\n",
         "S0,8,1000,,faults,1,100\nS1,8,2000,,faults,1,100\nS0,1,2000000000,ns,duration_time,1,"
         "100\n",
         "3000,,cpu/event=0x3c,umask=0/,1,100\n4,,cpu/event=0x3c,umask=1/,1,100\n"
@@ -208,6 +222,7 @@ int main(int argc, char **argv)
     ADD_TEST(simulated_counters_predict_workloads_left_out);
     ADD_TEST(the_same_samples_give_the_same_model);
     ADD_TEST(measured_runs_teach_the_counter_that_matters);
+    ADD_TEST(a_forest_of_two_runs_gives_them_back);
     ADD_TEST(a_workload_left_out_is_not_remembered);
     ADD_TEST(counters_that_do_not_match_the_model_are_refused);
     ADD_TEST(a_changed_model_is_refused);

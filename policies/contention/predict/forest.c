@@ -112,6 +112,18 @@ static DMatrixHandle matrix_new(const PdForest *forest, const PdCounterSamples *
     return matrix;
 }
 
+/* A tree that draws fewer rows than `min_child_weight` predicts 0, which would pull a small
+ * forest towards no slowdown. From this many rows on, that befalls one tree in 60,000. */
+static bool allow_for_few_rows(const PdForest *forest, int rows, PdForestFault *fault)
+{
+    enum {
+        ENOUGH_ROWS = 12
+    };
+    return rows >= ENOUGH_ROWS ||
+           (forest_check(XGBoosterSetParam(forest->booster, "subsample", "1"), fault) &&
+            forest_check(XGBoosterSetParam(forest->booster, "min_child_weight", "1"), fault));
+}
+
 static bool grow(PdForest *forest, DMatrixHandle matrix, const PdCounterSamples *samples, int trees,
                  PdForestFault *fault)
 {
@@ -128,6 +140,7 @@ static bool grow(PdForest *forest, DMatrixHandle matrix, const PdCounterSamples 
         forest_check(XGDMatrixSetFloatInfo(matrix, "label", labels, (bst_ulong)samples->rows),
                      fault) &&
         forest_check(XGBoosterSetParam(forest->booster, "num_parallel_tree", count), fault) &&
+        allow_for_few_rows(forest, samples->rows, fault) &&
         forest_check(XGBoosterUpdateOneIter(forest->booster, 0, matrix), fault);
     free(labels);
     return is_grown;

@@ -5,7 +5,7 @@
 #include <math.h>
 
 enum {
-    TREES = 24
+    TREES = 24 /* assumed */
 };
 
 /* Assumed: the weight of a new reading against those before it under the same remedy. */

@@ -14,8 +14,16 @@ enum {
 
 typedef struct {
     GArray *counters;
-    double stamp_s, timed_s, utilised_s; /* the three ways to the duration */
+    double stamp_s, timed_s, utilised_s; /* the three ways to a run's duration */
+    double earlier_s;                    /* of the runs that --append put before it */
 } Reader;
+
+static double duration_so_far_s(const Reader *reader)
+{
+    return reader->earlier_s + (reader->stamp_s > 0   ? reader->stamp_s
+                                : reader->timed_s > 0 ? reader->timed_s
+                                                      : reader->utilised_s);
+}
 
 /* NAN for a field that is no number. perf follows the locale, which may have a decimal comma. */
 static double number_in(const char *field)
@@ -89,10 +97,13 @@ static bool add_count(Reader *reader, const char *name, double count, GError **e
 
 static bool read_line(Reader *reader, const char *line, GError **error)
 {
+    if (g_str_has_prefix(line, "# started on")) {
+        *reader = (Reader){.counters = reader->counters, .earlier_s = duration_so_far_s(reader)};
+    }
     g_auto(GStrv) fields = split(line);
     int at = *line != '#' ? find_count(fields) : -1;
-    if (at < 0) {
-        /* Comments, derived metrics and the measured program's own output. */
+    if (at < 0 || strcmp(fields[0], "summary") == 0) {
+        /* Comments, derived metrics, the measured program's own output, and intervals' totals. */
         return true;
     }
     bool is_stamped = at > 0 && is_count(fields[0]);
@@ -139,9 +150,6 @@ GArray *pd_perf_stat_read(const char *path, double *duration_s, GError **error)
                   path);
         return NULL;
     }
-    double told_s = reader.stamp_s > 0   ? reader.stamp_s
-                    : reader.timed_s > 0 ? reader.timed_s
-                                         : reader.utilised_s;
-    *duration_s = told_s > 0 ? told_s : *duration_s;
+    *duration_s = duration_so_far_s(&reader);
     return g_steal_pointer(&counters);
 }
