@@ -37,6 +37,7 @@ cases:
     platform:
       nodes: [{count: 11, gpus: 3, gpu: slow, interconnect: nvlink-v100, nic: edr}]
       fabric: {kind: fat-tree, radix: 8, oversubscription: 3}
+      host: onload
     stop: {steps: 10}
   one sample a worker, no learner and no gradient:
     workload: {gradient: 0, compute: *times}

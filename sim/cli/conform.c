@@ -8,7 +8,12 @@
 static bool run(const PdArguments *arguments, GError **error)
 {
     const char *module = pd_operands(arguments)[0];
-    json_auto_t *report = pd_conformance_test(module, pd_flag_values(arguments, "set"), error);
+    int kind = -1;
+    if (!pd_flag_choice(arguments, "kind", "batch|sync|allreduce|contention", &kind, error)) {
+        return false;
+    }
+    json_auto_t *report =
+        pd_conformance_test(module, kind, pd_flag_values(arguments, "set"), error);
     if (report == NULL) {
         return false;
     }
@@ -23,7 +28,8 @@ static bool run(const PdArguments *arguments, GError **error)
         pd_print_json(report);
     }
     return pd_json_get(report, "failed") == 0 ||
-           pd_fail(error, "'%s' failed %.0f of %zu cases", module, pd_json_get(report, "failed"),
+           pd_fail(error, "the %s policy '%s' failed %.0f of %zu cases",
+                   pd_json_get_text(report, "kind"), module, pd_json_get(report, "failed"),
                    json_array_size(cases));
 }
 
@@ -33,8 +39,12 @@ const PdCommand pd_conform_command = {
     1,
     1,
     "Put a policy module through the conformance test",
-    "conform saddle\nconform ./mine.so --set alpha=0.3",
-    (const PdFlag[]){
-        {"set", 0, "OPTION=VALUE", "Set one of the policy's options"}, PD_FLAG_JSON, {0}},
+    "conform saddle\nconform ./mine.so --set alpha=0.3\n"
+    "conform external --kind batch --set program=mine.py",
+    (const PdFlag[]){{"set", 0, "OPTION=VALUE", "Set one of the policy's options"},
+                     {"kind", 0, "KIND",
+                      "For a name that several kinds have: batch, sync, allreduce or contention"},
+                     PD_FLAG_JSON,
+                     {0}},
     run,
 };

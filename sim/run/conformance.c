@@ -7,6 +7,8 @@
 #include "formats/yaml.h"
 #include "run/simulate.h"
 
+#include <signal.h>
+#include <string.h>
 #include <unistd.h>
 
 enum {
@@ -52,35 +54,56 @@ static PdNode *policy_block(const char *name_or_path, const char *const *options
     return g_steal_pointer(&block);
 }
 
-json_t *pd_conformance_test(const char *name_or_path, const char *const *options, GError **error)
+static PdScenario *case_new(const PdNode *suite, const PdNode *changes, const char *kind,
+                            const PdNode *block, GError **error)
 {
-    const PdPolicy *policy = pd_module_find(name_or_path, error);
+    g_autoptr(PdNode) document = pd_node_copy(pd_node_get(suite, "base"));
+    overlay(document, pd_node_get(pd_node_get(suite, "kinds"), kind));
+    overlay(document, changes);
+    PdNode *own = pd_node_get(document, kind);
+    overlay(own != NULL ? own : pd_node_set(document, kind, pd_node_new(PD_NODE_MAP)), block);
+    return pd_scenario_inline(document, error) ? pd_scenario_read(document, error) : NULL;
+}
+
+/* A policy's own words may be any bytes. */
+static char *describe(const GError *fault)
+{
+    return g_str_has_suffix(fault->message, g_strsignal(SIGALRM))
+               ? g_strdup_printf("the run did not end within %d s", LONGEST_CASE_S)
+               : g_utf8_make_valid(fault->message, -1);
+}
+
+json_t *pd_conformance_test(const char *name_or_path, int kind, const char *const *options,
+                            GError **error)
+{
+    const PdPolicy *policy = kind < 0
+                                 ? pd_module_find(name_or_path, error)
+                                 : pd_module_find_of_kind(name_or_path, (PdPolicyKind)kind, error);
     g_autofree char *path = pd_shipped_path("scenarios/conformance/cases.yaml");
     g_autoptr(PdNode) suite = policy != NULL ? pd_yaml_read(path, error) : NULL;
     g_autoptr(PdNode) block = suite != NULL ? policy_block(name_or_path, options, error) : NULL;
     if (block == NULL) {
         return NULL;
     }
-    const char *kind = pd_policy_kind_name(policy->kind);
+    const char *kind_name = pd_policy_kind_name(policy->kind);
     const PdNode *cases = pd_node_get(suite, "cases");
     json_auto_t *outcomes = json_array();
     int failed = 0;
     for (int i = 0; i < pd_node_count(cases); i++) {
-        g_autoptr(PdNode) document = pd_node_copy(pd_node_get(suite, "base"));
-        overlay(document, pd_node_get(pd_node_get(suite, "kinds"), kind));
-        overlay(document, pd_node_at(cases, i));
-        PdNode *own = pd_node_get(document, kind);
-        overlay(own != NULL ? own : pd_node_set(document, kind, pd_node_new(PD_NODE_MAP)), block);
-        g_autoptr(PdScenario) scenario =
-            pd_scenario_inline(document, error) ? pd_scenario_read(document, error) : NULL;
+        const PdNode *changes = pd_node_at(cases, i);
+        g_autoptr(PdScenario) scenario = case_new(suite, changes, kind_name, block, error);
         if (scenario == NULL) {
             return NULL;
         }
         g_autoptr(GError) fault = NULL;
         failed += !run_twice(scenario, &fault);
-        json_array_append_new(outcomes, json_pack("{ss ss?}", "name", pd_node_at(cases, i)->key,
-                                                  "fault", fault != NULL ? fault->message : NULL));
+        if (fault != NULL && strcmp(fault->message, "interrupted") == 0) {
+            g_propagate_error(error, g_steal_pointer(&fault));
+            return NULL;
+        }
+        g_autofree char *text = fault != NULL ? describe(fault) : NULL;
+        json_array_append_new(outcomes, json_pack("{ss ss?}", "name", changes->key, "fault", text));
     }
-    return json_pack("{si ss si sO}", "version", 1, "policy", policy->name, "failed", failed,
-                     "cases", outcomes);
+    return json_pack("{si ss ss si sO}", "version", 1, "policy", policy->name, "kind", kind_name,
+                     "failed", failed, "cases", outcomes);
 }

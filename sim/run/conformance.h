@@ -4,6 +4,8 @@
 
 #include "formats/json.h"
 
-/* `options` are NULL-terminated assignments to the policy's options. Returns the cases, each with
- * its fault if it has one, and how many failed. NULL for a module or options that do not load. */
-json_t *pd_conformance_test(const char *name_or_path, const char *const *options, GError **error);
+/* `kind` is a PdPolicyKind, or -1 for any. `options` are NULL-terminated assignments to the
+ * policy's options. Returns the cases, each with its fault if it has one, and how many failed.
+ * NULL for a module or options that do not load, and after Ctrl-C. */
+json_t *pd_conformance_test(const char *name_or_path, int kind, const char *const *options,
+                            GError **error);

@@ -1,5 +1,6 @@
 /* A batch policy that breaks one rule on request, to test the host. */
 #include <paddock/batch.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -10,7 +11,10 @@ enum {
     UNREPEATABLE,
     CHATTER,
     PEEK,
-    LATENESS
+    LATENESS,
+    ALARM,
+    INTERRUPT,
+    GARBLE
 };
 
 static void observe(void *state, const PdBatchView *view, const PdObservation *seen)
@@ -34,12 +38,21 @@ static void decide(void *state, const PdBatchView *view, PdBatchDecision *decisi
         puts("chatter");
     } else if (fault == PEEK && view->truth == NULL) {
         view->host->fail(view->host, "the truth is hidden");
+    } else if (fault == ALARM) {
+        raise(SIGALRM);
+    } else if (fault == INTERRUPT && view->step == 0) {
+        kill(getppid(), SIGINT);
+        while (view->host->progress(view->host, 0, NULL)) {
+            poll(NULL, 0, 1);
+        }
+    } else if (fault == GARBLE) {
+        view->host->fail(view->host, "no \xff text");
     }
 }
 
 static const PdOption options[] = {
     {"fault", PD_OPTION_CHOICE, 0, PD_REQUIRED, 0, 0, "What it does wrong",
-     "zero-batch|crash|unrepeatable|chatter|peek|lateness"},
+     "zero-batch|crash|unrepeatable|chatter|peek|lateness|alarm|interrupt|garble"},
     {0},
 };
 

@@ -4,7 +4,14 @@ foreach name, source : {
 }
   gtest += {'depends': [
     gtest['depends'],
-    shared_module(name, source, name_prefix: '', include_directories: public_headers, dependencies: math),
+    shared_module(
+      name,
+      source,
+      name_prefix: '',
+      c_args: '-D_GNU_SOURCE',
+      include_directories: public_headers,
+      dependencies: math,
+    ),
   ]}
 endforeach
 
@@ -15,6 +22,7 @@ foreach name : [
   'engine',
   'fabric',
   'modules',
+  'policy_conformance',
   'real_sgd',
   'run_folder',
   'servers',
