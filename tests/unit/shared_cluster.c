@@ -103,13 +103,33 @@ static void best_checkpoint_interval_agrees_with_young(void)
     g_assert_cmpint(best_interval_s, ==, 20);
 }
 
+/* Every burst has 100 MB. */
+static void assert_streams_add_up(const json_t *run)
+{
+    double bursts = number_at(run, "stream_bursts");
+    double finished = bursts - number_at(run, "stream_bursts_unfinished");
+    g_assert_cmpfloat(finished, >, 0);
+    g_assert_cmpfloat(number_at(run, "stream_bytes"), >=, finished * 100e6 * (1 - 1e-9));
+    g_assert_cmpfloat(number_at(run, "stream_bytes"), <=, bursts * 100e6 * (1 + 1e-9));
+    g_assert_cmpfloat(number_at(run, "mean_node_slowdown"), >=, 1);
+}
+
 static void assert_ends_or_explains(const PdPolicy *policy, int seed, int *ended)
 {
+    static const char streams[] =
+        "--set platform.host=onload --set 'streams=["
+        "{kind: staging, rate: 10GB/s, for: 10ms, every: 50ms, placement: random, count: 2}, "
+        "{kind: checkpoint, peer: 3, rate: 4GB/s, for: 25ms, every: 70ms, placement: periodic}]'";
+    bool is_remedy = policy->kind == PD_POLICY_CONTENTION;
+    bool is_in_half = seed % 4 < 2;
+    bool has_streams = is_remedy || is_in_half;
+    bool has_servers = policy->kind == PD_POLICY_SYNC || (is_remedy && is_in_half);
     g_auto(Outcome) outcome = paddock(
-        "run faults.yaml --json --seed %d --set recovery.mode=%s --set %s.policy=%s %s --set "
+        "run faults.yaml --json --seed %d --set recovery.mode=%s --set %s.policy=%s %s %s --set "
         "disturbances.0.for=%s",
         seed, seed % 2 == 0 ? "shrink" : "restart", pd_policy_kind_name(policy->kind), policy->name,
-        policy->kind == PD_POLICY_SYNC ? "--set servers=2" : "", seed % 3 == 0 ? "inf" : "80ms");
+        has_servers ? "--set servers=2" : "", has_streams ? streams : "",
+        seed % 3 == 0 ? "inf" : "80ms");
     if (outcome.status == 2 && strstr(outcome.err, "' needs '") != NULL) {
         return; /* it runs a user's file or program */
     }
@@ -130,6 +150,9 @@ static void assert_ends_or_explains(const PdPolicy *policy, int seed, int *ended
     assert_near(number_at(run, "workers.2.compute_s") + number_at(run, "workers.2.comm_s") +
                     number_at(run, "workers.2.wait_s"),
                 number_at(run, "time_s"), 1e-9);
+    if (has_streams) {
+        assert_streams_add_up(run);
+    }
     *ended += number_at(run, "lost_samples") > 0;
 }
 
@@ -149,7 +172,7 @@ static void under_random_faults_every_policy_ends_or_says_why(void)
     int ended = 0;
     for (guint i = 0; i < paths->len; i++) {
         const PdPolicy *policy = pd_module_open(paths->pdata[i], NULL);
-        for (int seed = 1; seed <= 6 && policy->kind != PD_POLICY_CONTENTION; seed++) {
+        for (int seed = 1; seed <= 6; seed++) {
             assert_ends_or_explains(policy, seed + 6 * (int)i, &ended);
         }
     }
