@@ -37,7 +37,7 @@ static void decide(void *state, const PdBatchView *view, PdBatchDecision *decisi
 static const PdOption options[] = {
     EPOCH_INTERVAL_OPTION,
     {"dead_band", PD_OPTION_FRACTION, offsetof(OmniLearn, dead_band), "20%", 0, 1,
-     "The least change of a batch that is taken", NULL},
+     "The least change of a batch that is taken; published", NULL},
     {"limit", PD_OPTION_NUMBER, offsetof(OmniLearn, limit), "16", 1, 1e6,
      "Batches stay within this factor of an equal share; assumed", NULL},
     {0},

@@ -5,8 +5,11 @@
 #include "batch/common/split.h"
 
 enum {
-    CANDIDATES = 50
+    CANDIDATES = 50 /* published */
 };
+
+/* Assumed: the newest step's weight in the time of communication. */
+static const double comm_smoothing = 0.1;
 
 typedef struct {
     int interval;
@@ -38,7 +41,7 @@ static void observe(void *state, const PdBatchView *view, const PdObservation *s
     for (int i = 0; i < view->workers; i++) {
         compute_s = fmax(compute_s, seen->compute_s[i]);
     }
-    self->comm_s += (self->slowest.count == 0 ? 1 : 0.1) * (seen->comm_s - self->comm_s);
+    self->comm_s += (self->slowest.count == 0 ? 1 : comm_smoothing) * (seen->comm_s - self->comm_s);
     learnt_add(&self->slowest, seen->batch[0], compute_s);
     self->largest_seen = (int)fmax(self->largest_seen, seen->batch[0]);
     noise_add(&self->noise, seen, self->smoothing);
@@ -85,7 +88,7 @@ static const PdOption options[] = {
     {"interval", PD_OPTION_COUNT, offsetof(Pollux, interval), "20", 1, 1e9,
      "Steps between decisions; assumed", NULL},
     {"threshold", PD_OPTION_FRACTION, offsetof(Pollux, threshold), "5%", 0, 10,
-     "The gain in goodput that a switch needs", NULL},
+     "The gain in goodput that a switch needs; published", NULL},
     {"smoothing", PD_OPTION_FRACTION, offsetof(Pollux, smoothing), "0.02", 1e-6, 1,
      "The newest step's weight in the gradient statistics; assumed", NULL},
     {0},

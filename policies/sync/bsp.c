@@ -4,7 +4,7 @@
 static bool may_start(void *state, const PdSyncView *view, int worker)
 {
     (void)state;
-    return view->iteration[worker] == view->slowest;
+    return pd_is_within(view, worker, 0);
 }
 
 static const PdSyncHooks hooks = {.may_start = may_start};

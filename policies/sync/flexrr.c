@@ -34,7 +34,8 @@ static bool move(void *state, const PdSyncView *view, int worker, PdMove *move)
     double furthest = position(view, worker) - self->threshold;
     for (int k = 0; k < helpers && view->incoming[worker] == 0; k++) {
         /* Helpers are spread round the workers, so that most sit on other nodes. */
-        int other = (worker + 1 + k * (view->workers - 1) / helpers) % view->workers;
+        int other =
+            (int)((worker + 1 + (int64_t)k * (view->workers - 1) / helpers) % view->workers);
         if (view->queued[other] > 0 && position(view, other) < furthest) {
             furthest = position(view, other);
             behind = other;
@@ -57,6 +58,7 @@ static double weigh(void *state, const PdSyncView *view, int worker, int samples
     return (double)samples / view->batch[worker];
 }
 
+/* The defaults are the published ones, as we recall them. */
 static const PdOption options[] = {
     STALENESS_OPTION("1"),
     {"helpers", PD_OPTION_COUNT, offsetof(FlexRr, helpers), "4", 0, 1e6,

@@ -7,8 +7,7 @@ static const double first_jitter = 0.02; /* until two steps have run the same ba
 static const double noise_drift = 0.1;   /* the change of noise scale that calls for a review */
 enum {
     LONGEST_JITTER_MEMORY = 2000,
-    LONGEST_REVIEW_GAP = 64,
-    FEWEST_NOISE_STEPS = 1
+    LONGEST_REVIEW_GAP = 64
 };
 
 static void start(void *state, const PdBatchView *view)
@@ -93,7 +92,7 @@ static bool noise_has_moved(const Saddle *self, const PdBatchView *view)
 static void decide(void *state, const PdBatchView *view, PdBatchDecision *decision)
 {
     Saddle *self = state;
-    bool can_scale = self->options.scale && self->noise.count >= FEWEST_NOISE_STEPS;
+    bool can_scale = self->options.scale && self->noise.count > 0;
     bool has_news = can_scale && noise_has_moved(self, view);
     if (self->steps_seen == 0 ||
         !(self->alarmed || has_news || self->steps_seen >= self->next_review)) {
@@ -134,6 +133,7 @@ static void decide(void *state, const PdBatchView *view, PdBatchDecision *decisi
 #name, PD_OPTION_##type, offsetof(Saddle, options.name), preset, min, max, help, NULL      \
     }
 
+/* Every default is assumed. */
 static const PdOption options[] = {
     OPTION(scale, FLAG, "true", 0, 0, "Scale the global batch by the gradient noise scale"),
     OPTION(balance, FLAG, "true", 0, 0, "Split it by each worker's learnt time against batch"),

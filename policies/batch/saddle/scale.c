@@ -61,10 +61,10 @@ int scale_choose(Saddle *self, const PdBatchView *view, int present)
 }
 
 /* A worker that has only ever run one batch tries a larger one, however slow it seems. */
-static int probe_of(const Saddle *self, const PdBatchView *view, int worker)
+static double probe_of(const Saddle *self, const PdBatchView *view, int worker)
 {
     double least = self->worker[worker].learnt.count == 1 ? 2.0 * view->batch[worker] : 1;
-    return (int)exp2(round(log2(fmax(self->proposal[worker], least))));
+    return exp2(round(log2(fmax(self->proposal[worker], least))));
 }
 
 int scale_round_probe(Saddle *self, const PdBatchView *view, int global)
@@ -78,7 +78,7 @@ int scale_round_probe(Saddle *self, const PdBatchView *view, int global)
         return global;
     }
     for (int i = 0; i < view->workers; i++) {
-        self->proposal[i] = probe_of(self, view, i);
+        self->proposal[i] = (int)probe_of(self, view, i);
     }
     return (int)rounded;
 }
