@@ -58,8 +58,10 @@ pkgconfig.generate(
 pkgconfig.generate(
   name: 'paddock',
   description: 'Headers for Paddock policy modules',
-  subdirs: '.',
   libraries: '-lm',
+  extra_cflags: '-I${headers}',
+  variables: {'headers': '${includedir}'},
+  uninstalled_variables: {'headers': '${srcdir}/sim/include'},
 )
 
 subdir('tests')
