@@ -3,6 +3,7 @@
 #include "contention/forest_file.h"
 #include "formats/hosts/forest_tools.h"
 #include "formats/module.h"
+#include "formats/policy_block.h"
 #include "formats/text.h"
 #include "plan/plan.h"
 #include "support/program.h"
