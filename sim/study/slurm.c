@@ -2,6 +2,7 @@
 
 #include "formats/text.h"
 #include "run/interrupt.h"
+#include "study/pool.h"
 
 #include <poll.h>
 #include <stdio.h>
@@ -15,22 +16,21 @@ static void append_word(GString *script, const char *word)
     g_string_append_printf(script, " %s", quoted);
 }
 
-/* Users' text reaches the script in quoted words only, and never in an #SBATCH line. The script
- * opens its own log, as Slurm would expand any % in the path to it. */
+/* Users' text reaches the script in quoted words only, and never in an #SBATCH line. */
 static char *script_text(const PdSlurmArray *array, const char *phase, int tasks)
 {
     g_autofree char *here = g_get_current_dir();
     GString *script = g_string_new("#!/bin/sh\nset -e\n");
-    g_string_append_printf(script, "exec >\"%s-$SLURM_ARRAY_TASK_ID.log\" 2>&1\ncd", phase);
+    g_string_append_printf(script, "exec >>\"%s-$SLURM_ARRAY_TASK_ID.log\" 2>&1\ncd", phase);
     append_word(script, here);
-    g_string_append(script, "\nexec");
+    g_string_append(script, "\ncpus=${SLURM_CPUS_ON_NODE:-1}\nexec");
     for (const char *const *word = array->command; *word != NULL; word++) {
         append_word(script, *word);
     }
     g_string_append_printf(script,
-                           " -j \"${SLURM_CPUS_PER_TASK:-1}\" --phase %s"
+                           " -j $((cpus < %d ? cpus : %d)) --phase %s"
                            " --share \"$SLURM_ARRAY_TASK_ID/%d\"\n",
-                           phase, tasks);
+                           PD_MOST_PARALLEL, PD_MOST_PARALLEL, phase, tasks);
     return g_string_free(script, FALSE);
 }
 
@@ -39,27 +39,55 @@ typedef struct {
     int output; /* gives the job's id, and closes when the array has ended */
 } Submission;
 
+bool pd_slurm_check_options(const char *const *options, GError **error)
+{
+    static const struct {
+        const char *name, *letter, *why;
+    } barred[] = {{"--quiet", "-Q", "would hide the job's id"},
+                  {"--array", "-a", "is set by --slurm"},
+                  {"--chdir", "-D", "is set by Paddock"}};
+    for (; *options != NULL; options++) {
+        for (size_t i = 0; i < G_N_ELEMENTS(barred); i++) {
+            if (g_str_has_prefix(*options, barred[i].name) ||
+                g_str_has_prefix(*options, barred[i].letter)) {
+                return pd_refuse(error, "--sbatch=%s %s; leave it out", *options, barred[i].why);
+            }
+        }
+    }
+    return true;
+}
+
+/* Slurm tells there of a time limit or a lack of memory. Its patterns cannot spell a backslash, and
+ * then the log has only what the script writes. */
+static char *output_option(const char *folder, const char *phase)
+{
+    g_autoptr(GString) pattern = g_string_new(folder);
+    g_string_replace(pattern, "%", "%%", 0);
+    return strchr(folder, '\\') == NULL
+               ? g_strdup_printf("--output=%s/%s-%%a.log", pattern->str, phase)
+               : g_strdup("--output=/dev/null");
+}
+
+/* Of an option that is given twice, sbatch takes the later. */
 static bool submit(const PdSlurmArray *array, const char *folder, const char *phase, int tasks,
                    Submission *submission, GError **error)
 {
+    g_autofree char *absolute = g_canonicalize_filename(folder, NULL);
     g_autoptr(GPtrArray) words = g_ptr_array_new_null_terminated(1, g_free, TRUE);
     g_ptr_array_add(words, g_strdup("sbatch"));
     g_ptr_array_add(words, g_strdup_printf("--job-name=%s", array->name));
-    g_ptr_array_add(words, g_strdup("--output=/dev/null"));
+    g_ptr_array_add(words, output_option(absolute, phase));
+    g_ptr_array_add(words, g_strdup("--open-mode=append"));
     for (const char *const *option = array->options; *option != NULL; option++) {
-        if (strcmp(*option, "--quiet") == 0 || strcmp(*option, "-Q") == 0) {
-            return pd_refuse(error, "--sbatch=%s would hide the job's id; leave it out", *option);
-        }
         g_ptr_array_add(words, g_strdup(*option));
     }
-    g_autofree char *absolute = g_canonicalize_filename(folder, NULL);
     g_ptr_array_add(words, g_strconcat("--chdir=", absolute, NULL));
     g_ptr_array_add(words, g_strdup("--parsable"));
     g_ptr_array_add(words, g_strdup("--wait"));
     g_ptr_array_add(words, g_strdup_printf("--array=0-%d", tasks - 1));
-    g_ptr_array_add(words, g_strdup_printf("%s.sh", phase));
+    g_ptr_array_add(words, g_strdup_printf("%s/%s.sh", absolute, phase));
     g_autoptr(GError) fault = NULL;
-    return g_spawn_async_with_pipes(folder, (char **)words->pdata, NULL,
+    return g_spawn_async_with_pipes(NULL, (char **)words->pdata, NULL,
                                     G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD, NULL, NULL,
                                     &submission->pid, NULL, &submission->output, NULL, &fault) ||
            pd_fail(error, "--slurm needs Slurm's sbatch on the PATH: %s", fault->message);

@@ -11,6 +11,9 @@ typedef struct {
     const char *const *options; /* for sbatch, such as "--partition=short" */
 } PdSlurmArray;
 
+/* Refuses options that would be overridden, or would keep us from following the array. */
+bool pd_slurm_check_options(const char *const *options, GError **error);
+
 /* A sweep's `delegate` for a PdSlurmArray. It submits the array and waits for its end. Ctrl-C
  * cancels it. */
 bool pd_slurm_delegate(void *data, PdPhase phase, int missing, GError **error);

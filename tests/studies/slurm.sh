@@ -1,8 +1,8 @@
 #!/bin/bash
 # Holds a sweep on a real one-node Slurm against the same sweep without it.
 # Usage, as root: tests/studies/slurm.sh build/paddock
-# Needs Debian's slurmctld, slurmd, slurm-client, munge and iproute2. The daemons live in namespaces
-# of their own, which have only a loopback interface and end with this script.
+# Needs Debian's slurmctld, slurmd, slurm-client, munge, iproute2 and procps. The daemons live in
+# namespaces of their own, which have only a loopback interface and end with this script.
 set -euo pipefail
 
 if [ "${1:-}" != --inside ]; then
@@ -36,6 +36,7 @@ await() {
 
 node_is_idle() { [ "$(sinfo --noheader --format=%t 2>/dev/null)" = idle ]; }
 queue_is_empty() { [ -z "$(squeue --noheader)" ]; }
+task_uses_all_processors() { pgrep -f -- '-j 4 --phase' >/dev/null; }
 task_is_running() { [ -n "$(squeue --noheader --states=running)" ]; }
 
 start_slurm() {
@@ -103,19 +104,26 @@ echo "ok: an array gives the same bytes, and odd names stay text"
 "${sweep[@]}" --out "$odd" --slurm 3 --seeds 5 2>&1 >/dev/null | grep '^4 new runs'
 echo "ok: only new runs are submitted"
 
+"${sweep[@]}" --out 'back\slash' --slurm 1 --sbatch=--exclusive >/dev/null
+diff -r --exclude=slurm here 'back\slash'
+[ -e 'back\slash/slurm/report-0.log' ]
+echo "ok: a folder that Slurm's patterns cannot name still gets its logs"
+
 if "${sweep[@]}" --out refused --slurm 2 --sbatch=--partition=absent 2>refused.txt; then
     exit 1
 fi
 grep -q 'sbatch did not take the array' refused.txt
 echo "ok: a refusal is reported"
 
-"${sweep[@]}" --set stop.steps=100000000 --out cut --slurm 2 2>cut.txt &
+"${sweep[@]}" --set stop.steps=100000000 --out cut --slurm 1 --sbatch=--exclusive 2>cut.txt &
 submitter=$!
 await task_is_running
+await task_uses_all_processors
 kill "$submitter"
 wait "$submitter" || true
 grep 'is cancelled' cut.txt
 await queue_is_empty
+grep -q CANCELLED cut/slurm/tune-0.log
 "${sweep[@]}" --out cut --slurm 2 >/dev/null
 diff -r --exclude=slurm here cut
-echo "ok: an interrupt cancels the array, and the folder can be used again"
+echo "ok: an interrupt cancels the array, its log says so, and the folder can be used again"

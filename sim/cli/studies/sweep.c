@@ -45,7 +45,8 @@ static bool do_all(const PdStudy *study, PdRunner *runner, const PdArguments *ar
     g_autoptr(GPtrArray) command = task_command(arguments);
     PdSlurmArray array = {study->name, runner->folder, 0, (const char *const *)command->pdata,
                           pd_flag_values(arguments, "sbatch")};
-    if (!pd_flag_count(arguments, "slurm", 1, PD_MOST_RUNS, &array.tasks, error)) {
+    if (!pd_flag_count(arguments, "slurm", 1, PD_MOST_RUNS, &array.tasks, error) ||
+        !pd_slurm_check_options(array.options, error)) {
         return false;
     }
     if (array.tasks > 0 && pd_flag_is_set(arguments, "jobs")) {
