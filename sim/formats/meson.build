@@ -34,6 +34,7 @@ sim_sources += files(
   'table.c',
   'text.c',
   'trace_reader.c',
+  'trace_rows.c',
   'traces.c',
   'workload_file.c',
   'yaml_read.c',

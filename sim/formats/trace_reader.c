@@ -1,15 +1,8 @@
 #include "formats/trace_reader.h"
 
-#include <csv.h>
-#include <errno.h>
-#include <math.h>
-#include <stdio.h>
-#include <string.h>
+#include "formats/trace_rows.h"
 
-enum {
-    MOST_COLUMNS = 64,
-    LONGEST_LINE = 1 << 14
-};
+#include <math.h>
 
 typedef enum {
     NUMBER,
@@ -74,36 +67,16 @@ static const Column collective_columns[] = {COLUMN(collective, job, COUNT),
 typedef struct {
     const Column *columns;
     const PdSink *sink;
-    PdPlace place;
-    const Column *column_at[MOST_COLUMNS];
-    int width;     /* of the header; 0 until it is read */
-    int cells;     /* in this row so far */
-    bool has_text; /* in any of them */
-    GStringChunk *texts;
-    Record record;
-    GError *fault;
-} Reader;
+    GStringChunk *texts; /* of the record in hand */
+} Replay;
 
-static void read_name(Reader *reader, const char *text)
+static bool read_number(const PdTraceRow *row, int index, const Column *column, void *field,
+                        GError **error)
 {
-    text += g_str_has_prefix(text, "\xEF\xBB\xBF") ? 3 : 0;
-    for (const Column *column = reader->columns; column->name != NULL; column++) {
-        if (g_ascii_strcasecmp(column->name, text) == 0) {
-            reader->column_at[reader->cells] = column;
-        }
-    }
-}
-
-static void read_value(Reader *reader, const Column *column, const char *text)
-{
-    void *field = (char *)&reader->record + column->offset;
-    if (column->type == TEXT) {
-        g_autofree char *valid = g_utf8_make_valid(text, -1);
-        *(const char **)field = g_string_chunk_insert(reader->texts, valid);
-        return;
-    }
+    char *text = row->cell[index];
     char *end = NULL;
-    double value = g_ascii_strtod(text, &end);
+    double value =
+        g_ascii_strtod(row->has_decimal_commas ? g_strdelimit(text, ",", '.') : text, &end);
     bool is_sound = *end == '\0' && end != text;
     if (column->type == NUMBER_OR_EMPTY) {
         *(double *)field = is_sound && isfinite(value) ? value : NAN;
@@ -112,127 +85,61 @@ static void read_value(Reader *reader, const Column *column, const char *text)
         *(double *)field = value;
         is_sound &= fabs(value) < 1e18;
     } else if (column->type == STEP) {
-        is_sound &= value >= 0 && value < 1e18;
+        is_sound &= value >= 0 && value < 1e18 && value == floor(value);
         *(int64_t *)field = is_sound ? (int64_t)value : 0;
     } else {
         is_sound &= value >= 0 && value <= G_MAXINT && value == floor(value);
         *(int *)field = is_sound ? (int)value : -1;
         is_sound |= *text == '\0' && column->type == COUNT_OR_EMPTY;
     }
-    if (!is_sound) {
-        pd_refuse_at(&reader->fault, reader->place, "%s: '%.40s' is not a %s", column->name, text,
-                     column->type <= NUMBER_OR_EMPTY ? "number" : "whole number of 0 or more");
-    }
+    return is_sound ||
+           pd_refuse_at(error, row->place, "%s: '%.40s' is not a %s", column->name, text,
+                        column->type <= NUMBER_OR_EMPTY ? "number" : "whole number of 0 or more");
 }
 
-static void on_cell(void *text, size_t length, void *data)
+static void deliver(const Replay *replay, const Record *record)
 {
-    Reader *reader = data;
-    const char *cell = length > 0 ? text : "";
-    if (reader->fault == NULL && reader->cells < MOST_COLUMNS) {
-        if (reader->width == 0) {
-            read_name(reader, cell);
-        } else if (reader->column_at[reader->cells] != NULL) {
-            read_value(reader, reader->column_at[reader->cells], cell);
-        }
-    }
-    reader->cells++;
-    reader->has_text |= length > 0;
-}
-
-static void check_header(Reader *reader)
-{
-    for (const Column *column = reader->columns; column->name != NULL; column++) {
-        bool is_there = false;
-        for (int i = 0; i < MOST_COLUMNS; i++) {
-            is_there |= reader->column_at[i] == column;
-        }
-        if (!is_there) {
-            pd_refuse_at(&reader->fault, reader->place,
-                         "there is no column '%s'; a trace starts with its header, and commas "
-                         "separate its cells",
-                         column->name);
-            return;
-        }
-    }
-    reader->width = reader->cells;
-}
-
-static void deliver(Reader *reader)
-{
-    const PdSink *sink = reader->sink;
-    if (reader->columns == step_columns) {
-        sink->step(sink->data, &reader->record.step);
-    } else if (reader->columns == worker_columns) {
-        sink->worker(sink->data, &reader->record.worker);
-    } else if (reader->columns == collective_columns) {
-        sink->collective(sink->data, &reader->record.collective);
+    const PdSink *sink = replay->sink;
+    if (replay->columns == step_columns) {
+        sink->step(sink->data, &record->step);
+    } else if (replay->columns == worker_columns) {
+        sink->worker(sink->data, &record->worker);
+    } else if (replay->columns == collective_columns) {
+        sink->collective(sink->data, &record->collective);
     } else {
-        sink->event(sink->data, &reader->record.event);
-        g_string_chunk_clear(reader->texts);
+        sink->event(sink->data, &record->event);
     }
 }
 
-static void on_row(int terminator, void *data)
+static bool take_row(void *data, const PdTraceRow *row, GError **error)
 {
-    (void)terminator;
-    Reader *reader = data;
-    if (!reader->has_text) {
-        g_clear_error(&reader->fault); /* a spreadsheet's empty row */
-    } else if (reader->fault != NULL) {
-        return;
-    } else if (reader->width == 0) {
-        check_header(reader);
-    } else if (reader->cells != reader->width) {
-        pd_refuse_at(&reader->fault, reader->place,
-                     "this row has %d cells and the header %d; was the file cut short?",
-                     reader->cells, reader->width);
-    } else {
-        deliver(reader);
-    }
-    reader->cells = 0;
-    reader->has_text = reader->fault != NULL; /* so that no later row clears it */
-}
-
-static void parse(Reader *reader, FILE *file)
-{
-    struct csv_parser parser;
-    csv_init(&parser, CSV_APPEND_NULL);
-    char line[LONGEST_LINE];
-    while (reader->fault == NULL && fgets(line, sizeof line, file) != NULL) {
-        size_t length = strlen(line);
-        reader->place.line += reader->place.line < G_MAXINT;
-        csv_parse(&parser, line, length, on_cell, on_row, reader);
-        if (reader->fault == NULL && (length == 0 || parser.entry_pos >= LONGEST_LINE)) {
-            pd_refuse_at(&reader->fault, reader->place,
-                         "this is no row of a trace; is a quote left open?");
+    const Replay *replay = data;
+    Record record = {0};
+    for (int i = 0; replay->columns[i].name != NULL; i++) {
+        const Column *column = &replay->columns[i];
+        void *field = (char *)&record + column->offset;
+        if (column->type == TEXT) {
+            g_autofree char *valid = g_utf8_make_valid(row->cell[i], -1);
+            *(const char **)field = g_string_chunk_insert(replay->texts, valid);
+        } else if (!read_number(row, i, column, field, error)) {
+            return false;
         }
     }
-    csv_fini(&parser, on_cell, on_row, reader);
-    csv_free(&parser);
-    if (reader->fault == NULL && (ferror(file) || reader->width == 0)) {
-        pd_refuse_at(&reader->fault, reader->place, "cannot read it: %s",
-                     ferror(file) ? g_strerror(errno) : "it is empty");
-    }
+    deliver(replay, &record);
+    g_string_chunk_clear(replay->texts);
+    return true;
 }
 
 static bool replay(const char *folder, const char *name, const Column *columns, const PdSink *sink,
                    GError **error)
 {
+    const char *names[PD_MOST_TRACE_COLUMNS] = {NULL};
+    for (int i = 0; columns[i].name != NULL; i++) {
+        names[i] = columns[i].name;
+    }
     g_autofree char *path = g_build_filename(folder, name, NULL);
-    FILE *file = fopen(path, "re");
-    if (file == NULL) {
-        return errno == ENOENT ||
-               pd_refuse_at(error, (PdPlace){path, 0}, "cannot read it: %s", g_strerror(errno));
-    }
     g_autoptr(GStringChunk) texts = g_string_chunk_new(256);
-    Reader reader = {.columns = columns, .sink = sink, .place = {path, 0}, .texts = texts};
-    parse(&reader, file);
-    fclose(file);
-    if (reader.fault != NULL) {
-        g_propagate_error(error, reader.fault);
-    }
-    return reader.fault == NULL;
+    return pd_trace_rows_read(path, names, take_row, &(Replay){columns, sink, texts}, error);
 }
 
 bool pd_traces_replay(const char *folder, const PdSink *sink, GError **error)

@@ -33,7 +33,8 @@ static void summarise(const PdSweepRow *rows, int seeds, PdComparison *result)
     for (int seed = seeds - 1; seed >= 0; seed--) {
         const PdOutcome *outcome = &rows[seed].outcome;
         result->failed += outcome->failure != NULL;
-        result->missed += outcome->value[PD_REACHED] == 0;
+        result->missed += pd_outcome_missed(outcome);
+        result->diverged += outcome->diverged;
         result->reached += outcome->value[PD_REACHED] == 1;
         result->first_failure = outcome->failure != NULL ? outcome->failure : result->first_failure;
     }
@@ -57,14 +58,27 @@ static PdSavings split_difference(const double *old, const double *new)
     return saved;
 }
 
-static PdSpeedupKind kind_of(int old_missed, int new_missed, int pairs)
+/* One side's runs among the pairs. */
+typedef struct {
+    int missed, diverged;
+} Shortfalls;
+
+static void count_shortfall(Shortfalls *side, const PdOutcome *outcome)
 {
-    if (old_missed > 0 && new_missed > 0) {
-        return old_missed + new_missed == 2 * pairs ? PD_SPEEDUP_TO_STOP : PD_SPEEDUP_UNBOUNDED;
+    side->missed += pd_outcome_missed(outcome);
+    side->diverged += outcome->diverged;
+}
+
+/* If all runs missed, the scenario's stop is the goal, and only divergence falls short of it. */
+static PdSpeedupKind kind_of(Shortfalls old, Shortfalls new, int pairs)
+{
+    bool is_to_stop = pairs > 0 && old.missed + new.missed == 2 * pairs;
+    bool old_is_short = (is_to_stop ? old.diverged : old.missed) > 0;
+    bool new_is_short = (is_to_stop ? new.diverged : new.missed) > 0;
+    if (old_is_short) {
+        return new_is_short ? PD_SPEEDUP_UNBOUNDED : PD_SPEEDUP_AT_LEAST;
     }
-    return old_missed > 0   ? PD_SPEEDUP_AT_LEAST
-           : new_missed > 0 ? PD_SPEEDUP_AT_MOST
-                            : PD_SPEEDUP_EXACT;
+    return new_is_short ? PD_SPEEDUP_AT_MOST : is_to_stop ? PD_SPEEDUP_TO_STOP : PD_SPEEDUP_EXACT;
 }
 
 static PdVerdict judge(const PdComparison *result)
@@ -88,8 +102,8 @@ static void pair_up(const PdSweepRow *baseline, const PdSweepRow *rows, int seed
 {
     g_autofree double *old_s = pd_new(double, seeds);
     g_autofree double *new_s = pd_new(double, seeds);
-    int old_missed = 0;
-    int new_missed = 0;
+    Shortfalls old_side = {0};
+    Shortfalls new_side = {0};
     PdSavings sum = {0};
     for (int seed = 0; seed < seeds; seed++) {
         const PdOutcome *old = &baseline[seed].outcome;
@@ -99,8 +113,8 @@ static void pair_up(const PdSweepRow *baseline, const PdSweepRow *rows, int seed
         }
         old_s[result->pairs] = old->value[PD_TIME_S];
         new_s[result->pairs++] = new->value[PD_TIME_S];
-        old_missed += old->value[PD_REACHED] == 0;
-        new_missed += new->value[PD_REACHED] == 0;
+        count_shortfall(&old_side, old);
+        count_shortfall(&new_side, new);
         PdSavings saved = split_difference(old->value, new->value);
         sum = (PdSavings){sum.steps_s + saved.steps_s, sum.compute_s + saved.compute_s,
                           sum.comm_s + saved.comm_s, sum.wait_s + saved.wait_s};
@@ -109,7 +123,7 @@ static void pair_up(const PdSweepRow *baseline, const PdSweepRow *rows, int seed
     result->saved = (PdSavings){sum.steps_s / pairs, sum.compute_s / pairs, sum.comm_s / pairs,
                                 sum.wait_s / pairs};
     result->speedup = pd_ratio_interval(old_s, new_s, (size_t)result->pairs);
-    result->speedup_kind = kind_of(old_missed, new_missed, result->pairs);
+    result->speedup_kind = kind_of(old_side, new_side, result->pairs);
 }
 
 PdComparison pd_compare(const PdSweep *sweep, int variant, int point)
@@ -131,11 +145,12 @@ static json_t *row_json(const PdSweep *sweep, int variant, int point)
         json_object_set_new(labels, pd_node_at(sweep->vary, axis)->key,
                             json_string(pd_grid_value(sweep->vary, point, axis)->text));
     }
-    json_t *row = json_pack("{ss so si si si ss?}", "variant", sweep->variants->pdata[variant],
-                            "point", labels, "runs", result.runs, "failed", result.failed, "missed",
-                            result.missed, "first_failure", result.first_failure);
+    json_t *row =
+        json_pack("{ss so si si si si ss?}", "variant", sweep->variants->pdata[variant], "point",
+                  labels, "runs", result.runs, "failed", result.failed, "missed", result.missed,
+                  "diverged", result.diverged, "first_failure", result.first_failure);
     for (PdMeasure measure = 0; measure < PD_MEASURES; measure++) {
-        json_object_set_new(row, pd_measure_name(measure),
+        json_object_set_new(row, pd_measure_names[measure],
                             pd_json_number(result.measure[measure].mean));
     }
     json_object_update_new(

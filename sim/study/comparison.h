@@ -13,7 +13,7 @@ typedef enum {
     PD_VERDICT_UNDECIDED, /* missed targets could turn the result round */
 } PdVerdict;
 
-/* A run that missed its target would have needed longer than it took. */
+/* A run that missed its target, or diverged, would have needed longer than it took. */
 typedef enum {
     PD_SPEEDUP_EXACT,
     PD_SPEEDUP_AT_LEAST, /* only the baseline has such runs */
@@ -30,6 +30,7 @@ typedef struct {
 
 typedef struct {
     int runs, failed, missed, reached;
+    int diverged; /* they count as missed too */
     const char *first_failure;
     PdInterval measure[PD_MEASURES]; /* over the runs that ended well, missed targets included */
     int pairs;                       /* seeds on which both ended well */

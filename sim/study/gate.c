@@ -72,9 +72,8 @@ static const json_t *follow_path(const json_t *at, const char *path)
 static bool read_metric(const PdCheck *check, const PdOutcome *outcome, const char *folder,
                         double *value, GError **error)
 {
-    g_auto(GStrv) names = g_strsplit(PD_MEASURE_NAMES, "|", -1);
     for (PdMeasure measure = 0; measure < PD_MEASURES; measure++) {
-        if (strcmp(names[measure], check->metric) == 0) {
+        if (strcmp(pd_measure_names[measure], check->metric) == 0) {
             *value = outcome->value[measure];
             return true;
         }
@@ -85,7 +84,7 @@ static bool read_metric(const PdCheck *check, const PdOutcome *outcome, const ch
     }
     const json_t *found = follow_path(summary, check->metric);
     if (!json_is_number(found) && !json_is_boolean(found) && !json_is_null(found)) {
-        g_autofree char *advice = pd_suggest(check->metric, (const char *const *)names);
+        g_autofree char *advice = pd_suggest(check->metric, pd_measure_names);
         return pd_refuse_at(error, check->place,
                             "metric: a run's summary has no number at '%s'; %s", check->metric,
                             advice);
@@ -115,6 +114,7 @@ static bool measure_side(const Gate *gate, const PdSetup *setup, int side, PdChe
             return false;
         }
         finding->new.missed += outcome.value[PD_REACHED] == 0;
+        finding->diverged += outcome.diverged;
         *mean += value;
     }
     *mean /= setup->seeds.count;
@@ -137,11 +137,19 @@ static const char *find_parting(const Gate *gate, const PdSetup *setups,
                             side > 0 ? "divisor's " : "", where);
         }
     }
-    return interned("with seed %d, all steps are as before", check->seeds.first);
+    return interned("with seed %d, the recorded steps are as before", check->seeds.first);
 }
 
-static const char *judge(const PdCheck *check, PdReading new)
+static const char *judge(const PdCheckFinding *finding)
 {
+    const PdCheck *check = finding->check;
+    PdReading new = finding->new;
+    double old = check->expected.value;
+    double margin = (check->tolerance + rounding) * fabs(old);
+    /* A run that diverges ends early, which a bound or `fail_if: higher` would take for a gain. */
+    if (finding->diverged > 0 && !(fabs(new.value - old) <= margin)) {
+        return interned("%d runs diverged", finding->diverged);
+    }
     if (new.value < check->min || new.value > check->max) {
         return new.value < check->min ? interned("it is below the least allowed, %g", check->min)
                                       : interned("it is above the most allowed, %g", check->max);
@@ -149,8 +157,6 @@ static const char *judge(const PdCheck *check, PdReading new)
     if (isnan(check->tolerance)) {
         return NULL;
     }
-    double old = check->expected.value;
-    double margin = (check->tolerance + rounding) * fabs(old);
     bool rose = new.value > old + margin && check->fail_if != PD_FAIL_IF_LOWER;
     bool fell = new.value < old - margin && check->fail_if != PD_FAIL_IF_HIGHER;
     if (rose || fell) {
@@ -181,7 +187,7 @@ static bool examine(const Gate *gate, PdCheck *check, const PdSetup *setups, boo
                                        : interned("the runs have no value for '%s'", check->metric);
     } else if (!finding->is_broken) {
         check->expected = updates ? finding->new : check->expected;
-        finding->fault = judge(check, finding->new);
+        finding->fault = judge(finding);
         finding->parting =
             finding->fault != NULL && !updates ? find_parting(gate, setups, finding) : NULL;
     }

@@ -2,6 +2,7 @@
 
 #include "base/arrays.h"
 #include "formats/scenario_file.h"
+#include "formats/studies/changes.h"
 #include "run/simulate.h"
 #include "run/staging.h"
 #include "study/pool.h"
@@ -10,11 +11,6 @@ typedef struct {
     const PdSetup *setup;
     int seed; /* its place */
 } Task;
-
-typedef struct {
-    const char *path;
-    const PdNode *value;
-} Change;
 
 typedef struct {
     PdRunner *runner;
@@ -51,51 +47,16 @@ static bool set_text(PdNode *document, const char *path, const char *text, GErro
     return pd_node_set_path(document, path, pd_node_new_text("%s", text), error);
 }
 
-static int depth_of(const char *path)
-{
-    int depth = 0;
-    for (; *path != '\0'; path++) {
-        depth += *path == '.';
-    }
-    return depth;
-}
-
-static int compare_depths(const void *a, const void *b)
-{
-    return depth_of(((const Change *)a)->path) - depth_of(((const Change *)b)->path);
-}
-
-static GArray *list_changes(const PdSetup *setup)
-{
-    GArray *changes = pd_array_new(Change);
-    const PdNode *maps[] = {setup->shared, setup->changes};
-    for (size_t m = 0; m < G_N_ELEMENTS(maps); m++) {
-        for (int i = 0; maps[m] != NULL && i < pd_node_count(maps[m]); i++) {
-            Change change = {pd_node_at(maps[m], i)->key, pd_node_at(maps[m], i)};
-            g_array_append_vals(changes, &change, change.value != setup->at[1].grid);
-        }
-    }
-    for (size_t g = 0; g < G_N_ELEMENTS(setup->at); g++) {
-        const PdNode *grid = setup->at[g].grid;
-        for (int axis = 0; axis < pd_node_count(grid); axis++) {
-            Change change = {pd_node_at(grid, axis)->key,
-                             pd_grid_value(grid, setup->at[g].point, axis)};
-            g_array_append_val(changes, change);
-        }
-    }
-    g_array_sort(changes, compare_depths);
-    return changes;
-}
-
 static PdNode *make_document(const PdSetup *setup, GError **error)
 {
-    g_autoptr(PdNode) document = pd_node_copy(setup->scenario);
-    g_autoptr(GArray) changes = list_changes(setup);
-    bool is_sound = true;
-    for (guint i = 0; is_sound && i < changes->len; i++) {
-        Change change = g_array_index(changes, Change, i);
-        is_sound = pd_scenario_set(document, change.path, pd_node_copy(change.value), error);
+    g_autoptr(PdChanges) changes = pd_changes_new();
+    pd_changes_add_map(changes, setup->shared, NULL);
+    pd_changes_add_map(changes, setup->changes, setup->at[1].grid);
+    for (size_t i = 0; i < G_N_ELEMENTS(setup->at); i++) {
+        pd_changes_add_point(changes, setup->at[i].grid, setup->at[i].point);
     }
+    g_autoptr(PdNode) document = pd_node_copy(setup->scenario);
+    bool is_sound = pd_changes_apply(changes, document, error);
     if (is_sound && setup->keep != PD_KEEP_NONE) {
         g_auto(GStrv) details = g_strsplit(PD_KEEP_NAMES, "|", -1);
         is_sound = set_text(document, "traces.detail", details[setup->keep], error);

@@ -5,16 +5,15 @@
 #include "formats/studies/study_file.h"
 #include "study/fingerprint.h"
 
-/* A scenario with changes. They apply in this order, but short paths before long ones, so that
- * `batch.global` holds whichever of them replaces `batch`. It borrows its nodes, and its document
- * is made when needed, so that a large study stays small. */
+/* A scenario with changes, which apply in this order as pd_changes_apply has it. It borrows its
+ * nodes, and its document is made when needed, so that a large study stays small. */
 typedef struct {
     const PdNode *scenario;
     const PdNode *shared, *changes; /* maps, or NULL */
     struct {
         const PdNode *grid; /* or NULL */
         int point;
-    } at[2];
+    } at[2]; /* the study's `vary`, and the variant's `tune` */
     PdSeeds seeds;
     PdKeep keep;
     PdFingerprint fingerprint; /* set by pd_runner_check */

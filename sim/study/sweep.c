@@ -81,8 +81,10 @@ static bool plan(Campaign *campaign, GError **error)
 
 static bool settle_tuned_cells(Campaign *campaign, GError **error)
 {
-    pd_tuning_choose(campaign->study, campaign->runner, campaign->trials, campaign->cells,
-                     campaign->sweep);
+    if (!pd_tuning_choose(campaign->study, campaign->runner, campaign->trials, campaign->cells,
+                          campaign->sweep, error)) {
+        return false;
+    }
     for (guint i = 0; i < campaign->cells->len; i++) {
         PdSetup *cell = &g_array_index(campaign->cells, PdSetup, i);
         if (cell->at[1].grid != NULL && !check(campaign, cell, error)) {
@@ -113,8 +115,8 @@ static bool run_phase(const Campaign *campaign, const PdSweepSettings *settings,
     runner->ran += missing - left;
     return left == 0 ||
            pd_fail(error,
-                   "%d runs did not come back, as happens when an input or the program "
-                   "changes under a sweep; run it again to resume",
+                   "%d runs did not come back, as happens when a task is cancelled, or when an "
+                   "input or the program changes under a sweep; run it again to resume",
                    left);
 }
 

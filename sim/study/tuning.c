@@ -3,7 +3,7 @@
 #include "base/arrays.h"
 
 typedef struct {
-    int failed, missed;
+    int failed, missed, diverged;
     double mean; /* of the goal, over the runs that ended well */
 } Score;
 
@@ -13,7 +13,8 @@ static Score score_of(const PdStudy *study, const PdRunner *runner, const PdSetu
     for (int seed = 0; seed < trial->seeds.count; seed++) {
         PdOutcome outcome = pd_runner_outcome(runner, trial, seed, study->prices);
         score.failed += outcome.failure != NULL;
-        score.missed += outcome.value[PD_REACHED] == 0;
+        score.missed += pd_outcome_missed(&outcome);
+        score.diverged += outcome.diverged;
         score.mean += outcome.failure == NULL ? outcome.value[study->tuning_goal] : 0;
     }
     score.mean =
@@ -23,12 +24,19 @@ static Score score_of(const PdStudy *study, const PdRunner *runner, const PdSetu
 
 static bool beats(const PdStudy *study, Score a, Score b)
 {
-    if (a.failed != b.failed || a.missed != b.missed) {
-        return a.failed != b.failed ? a.failed < b.failed : a.missed < b.missed;
+    if (a.failed != b.failed) {
+        return a.failed < b.failed;
+    }
+    if (a.missed != b.missed) {
+        return a.missed < b.missed;
+    }
+    if (a.diverged != b.diverged) {
+        return a.diverged < b.diverged;
     }
     return study->tuning_wants_more ? a.mean > b.mean : a.mean < b.mean;
 }
 
+/* -1 if the runs have no value for the goal, though nothing befell them. */
 static int best_candidate(const PdStudy *study, const PdRunner *runner, const PdSetup *trials)
 {
     int best = 0;
@@ -40,11 +48,11 @@ static int best_candidate(const PdStudy *study, const PdRunner *runner, const Pd
             best_score = score;
         }
     }
-    return best;
+    return isnan(best_score.mean) && best_score.failed + best_score.diverged == 0 ? -1 : best;
 }
 
-void pd_tuning_choose(const PdStudy *study, const PdRunner *runner, const GArray *trials,
-                      GArray *cells, PdSweep *sweep)
+bool pd_tuning_choose(const PdStudy *study, const PdRunner *runner, const GArray *trials,
+                      GArray *cells, PdSweep *sweep, GError **error)
 {
     int first = 0;
     for (guint i = 0; i < cells->len; i++) {
@@ -54,12 +62,19 @@ void pd_tuning_choose(const PdStudy *study, const PdRunner *runner, const GArray
             continue;
         }
         cell->at[1].point = best_candidate(study, runner, &g_array_index(trials, PdSetup, first));
+        if (cell->at[1].point < 0) {
+            return pd_refuse_at(error, tune->place,
+                                "the runs of '%s' have no %s to tune by; name another column under "
+                                "'tuning'",
+                                cell->changes->key, pd_measure_names[study->tuning_goal]);
+        }
         first += pd_grid_size(tune);
         g_autofree char *point = pd_grid_describe(study->vary, cell->at[0].point);
         g_autofree char *chosen = pd_grid_describe(tune, cell->at[1].point);
         json_array_append_new(sweep->tuned, json_pack("{ss ss ss}", "variant", cell->changes->key,
                                                       "point", point, "chosen", chosen));
     }
+    return true;
 }
 
 bool pd_tuning_write(const PdStudy *study, const PdRunner *runner, const GArray *trials,
@@ -71,7 +86,7 @@ bool pd_tuning_write(const PdStudy *study, const PdRunner *runner, const GArray 
         return false;
     }
     const char *columns[] = {"options", "chosen", "seeds",
-                             "failed",  "missed", pd_measure_name(study->tuning_goal)};
+                             "failed",  "missed", pd_measure_names[study->tuning_goal]};
     pd_sweep_csv_heading(sweep, writer);
     for (size_t i = 0; i < G_N_ELEMENTS(columns); i++) {
         pd_csv_text(writer, columns[i]);

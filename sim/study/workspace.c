@@ -69,7 +69,8 @@ static bool check_contents(const char *folder, const char *name, bool force, GEr
 
 static bool ended_well(const char *id, const json_t *measures, void *unused)
 {
-    (void)id, (void)unused;
+    (void)id;
+    (void)unused;
     return json_object_get(measures, "failure") == NULL;
 }
 

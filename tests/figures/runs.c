@@ -270,6 +270,11 @@ static void bad_input_names_its_cause(void)
     g_assert_false(g_file_test("b/plots", G_FILE_TEST_EXISTS));
     write_file("b/steps.csv", "\xEF\xBB\xBF%s\r\n\r\n0,1,0,1,20,20,,\r\n,,,,,,,\r\n", header);
     paddock_ok("plot b --kind cdf");
+    write_file("b/steps.csv", "job;step;start_s;end_s;global_batch;samples;metric;loss\n"
+                              "0;1;0,5;0,75;20;20;;\n");
+    paddock_ok("plot b --kind cdf --force");
+    json_auto_t *steps = series_rows("b/plots/cdf.dat", "static");
+    assert_near(cell(steps, -1, 0), 0.25, 1e-3);
 }
 
 int main(int argc, char **argv)

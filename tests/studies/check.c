@@ -133,6 +133,36 @@ static void odd_names_stay_text_in_xml_and_markdown(void)
     paddock_fails(2, "*--force*", "check odd.yaml --junit odd.xml");
 }
 
+static void a_run_that_diverges_passes_for_no_gain(void)
+{
+    write_learner();
+    write_file("gain.yaml", "checks:\n"
+                            "  - {name: a, scenario: learner.yaml, fail_if: higher}\n"
+                            "  - {name: b, scenario: learner.yaml, max: 1}\n");
+    paddock_ok("check gain.yaml --update");
+    json_auto_t *report = failing_check("gain.yaml --set " DIVERGES);
+    g_assert_cmpfloat(number_at(report, "failed"), ==, 2);
+    write_file("known.yaml", "checks: [{scenario: learner.yaml, set: {" RATE ": 1e9}}]\n");
+    paddock_ok("check known.yaml --update");
+    paddock_ok("check known.yaml");
+}
+
+static void no_change_is_lost_in_silence(void)
+{
+    write_file("order.yaml", "checks: [{scenario: pair.yaml, set: {batch.global: 200, batch: "
+                             "{policy: static, global: 100}}}]\n");
+    json_auto_t *report = paddock_json("check order.yaml --update");
+    assert_near(number_at(report, "checks.0.new"), 20 * (0.01 + 0.3 + 0.01), 1e-9);
+    paddock_fails(2, "*'first_seed'*", "check order.yaml --set seed=2");
+}
+
+static void a_run_may_end_within_its_first_step(void)
+{
+    write_file("short.yaml", "checks: [{scenario: pair.yaml, set: {stop: {time: 1ms}}}]\n");
+    paddock_ok("check short.yaml --update");
+    paddock_ok("check short.yaml");
+}
+
 int main(int argc, char **argv)
 {
     test_init(&argc, &argv);
@@ -143,5 +173,8 @@ int main(int argc, char **argv)
     ADD_TEST(directions_bounds_and_misses_decide_what_fails);
     ADD_TEST(a_crash_fails_and_is_never_recorded);
     ADD_TEST(odd_names_stay_text_in_xml_and_markdown);
+    ADD_TEST(a_run_that_diverges_passes_for_no_gain);
+    ADD_TEST(no_change_is_lost_in_silence);
+    ADD_TEST(a_run_may_end_within_its_first_step);
     return g_test_run();
 }

@@ -97,6 +97,22 @@ static void a_saved_comparison_is_kept_and_must_be_whole(void)
                   "compare pair.yaml --vary batch.policy=static,statik");
 }
 
+static void a_run_that_diverges_is_not_faster(void)
+{
+    write_learner();
+    const char *const targets[] = {"", "--set workload.learner.target=0.99"};
+    for (size_t i = 0; i < G_N_ELEMENTS(targets); i++) {
+        paddock_ok("compare learner.yaml --vary " RATE "=0.01,1e9 --seeds 3 --out rates --force %s",
+                   targets[i]);
+        json_auto_t *report = paddock_json("compare rates");
+        g_assert_cmpfloat(number_at(report, "rows.1.diverged"), ==, 3);
+        g_assert_cmpfloat(number_at(report, "rows.1.speedup"), >, 1);
+        g_assert_cmpstr(text_of(report, 1, "speedup_kind"), ==, "at most");
+        g_assert_cmpstr(text_of(report, 1, "verdict"), ==, "undecided");
+        paddock_says("*1 of 2 cases*diverged*", "plot rates --kind table --force");
+    }
+}
+
 int main(int argc, char **argv)
 {
     test_init(&argc, &argv);
@@ -107,5 +123,6 @@ int main(int argc, char **argv)
     ADD_TEST(paired_seeds_show_a_tiny_difference_and_no_false_one);
     ADD_TEST(missed_targets_are_counted_and_bound_the_speedup);
     ADD_TEST(a_saved_comparison_is_kept_and_must_be_whole);
+    ADD_TEST(a_run_that_diverges_is_not_faster);
     return g_test_run();
 }

@@ -1,13 +1,5 @@
 #include "pair.h"
 
-void copy_file(const char *from, const char *to)
-{
-    g_autofree char *bytes = NULL;
-    gsize length = 0;
-    g_assert_true(g_file_get_contents(from, &bytes, &length, NULL));
-    g_assert_true(g_file_set_contents(to, bytes, (gssize)length, NULL));
-}
-
 void write_pair(void)
 {
     write_file("pair.yaml", "platform:\n"
@@ -20,7 +12,23 @@ void write_pair(void)
                             "    slow: {fixed: 10ms, per_sample: 3ms, max_batch: 512}\n"
                             "batch: {policy: static, global: 100}\n"
                             "stop: {steps: 20}\n");
-    copy_file(built_path("tests/studies/unruly.so"), "unruly.so");
+    copy_tree(built_path("tests/studies/unruly.so"), "unruly.so");
+}
+
+void write_learner(void)
+{
+    g_autoptr(GString) rows = g_string_new("x,label\n");
+    for (int row = 0; row < 100; row++) {
+        g_string_append_printf(rows, "%d,%d\n", row % 7, row % 3);
+    }
+    write_file("rows.csv", "%s", rows->str);
+    write_file("learner.yaml", "platform: {gpus: [{name: g0, type: any}]}\n"
+                               "workload:\n"
+                               "  shape: {kind: mlp, layers: [1, 8, 3]}\n"
+                               "  compute: {any: {per_sample: 1ms}}\n"
+                               "  learner: {kind: mlp, data: rows.csv, learning_rate: 0.01}\n"
+                               "batch: {global: 10}\n"
+                               "stop: {steps: 20}\n");
 }
 
 PdTable *read_results(const char *folder)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "formats/table.h"
+#include "support/files.h"
 #include "support/program.h"
 
 /* With equal shares of 100 samples, `fast` computes for 10 + 50 ms and `slow` for 10 + 150 ms. A
@@ -12,7 +13,11 @@
 /* Writes that as pair.yaml, and copies the module unruly.so beside it. */
 void write_pair(void);
 
-void copy_file(const char *from, const char *to);
+/* Writes learner.yaml: a real learner without a target, for 20 steps. With the change DIVERGES it
+ * ends within a few. */
+void write_learner(void);
+#define RATE "workload.learner.learning_rate"
+#define DIVERGES RATE "=1e9"
 
 PdTable *read_results(const char *folder);
 double cell_number(const PdTable *table, int row, const char *column);

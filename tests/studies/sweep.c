@@ -97,13 +97,13 @@ static void every_point_is_checked_before_any_runs(void)
 
 static void only_runs_whose_inputs_changed_are_done_again(void)
 {
-    copy_file("unruly.so", "mine.so");
+    copy_tree("unruly.so", "mine.so");
     write_file("edit.yaml", "scenario: pair.yaml\nseeds: 3\n"
                             "variants: {plain: {}, mine: {batch.policy: ./mine.so}}\n");
     paddock_says("6 new runs*", "sweep edit.yaml --out edit");
     paddock_says("0 new runs*", "sweep edit.yaml --out edit");
     paddock_says("2 new runs*", "sweep edit.yaml --out edit --seeds 4");
-    copy_file(built_path("tests/unit/proportional.so"), "mine.so");
+    copy_tree(built_path("tests/unit/proportional.so"), "mine.so");
     paddock_says("3 new runs*", "sweep edit.yaml --out edit");
     paddock_ok("sweep edit.yaml --out fresh");
     assert_same_folders("edit", "fresh");
@@ -214,6 +214,43 @@ static void odd_names_stay_text_and_read_back(void)
     assert_near(number_at(stored, "rows.2.speedup"), number_at(live, "rows.2.speedup"), 1e-8);
 }
 
+static void tuning_passes_over_divergence_and_needs_its_goal(void)
+{
+    write_learner();
+    write_file("rates.yaml", "scenario: learner.yaml\nset: {workload.learner.target: 0.99}\n"
+                             "variants: {a: {tune: {" RATE ": [1e9, 0.01]}}}\n");
+    json_auto_t *report = paddock_json("sweep rates.yaml --out rates");
+    assert_near(number_at(report, "rows.0.time_s"), 20 * 0.01, 1e-9);
+    paddock_fails(2, "*rates.yaml:3:*no cost to tune by*",
+                  "sweep rates.yaml --out rates --set tuning.least=cost");
+}
+
+static void results_read_back_as_a_spreadsheet_saves_them(void)
+{
+    write_file("sheet/sweep.json",
+               "{\"version\": 1, \"variants\": [\"true\", \"false\"], \"vary\": "
+               "{\"compute.a100-80g\": [\"0.10\", \"5%%\"]}, \"seeds\": [1]}");
+    const char *rows = "variant;compute.a100-80g;seed;status;time_s;steps;samples;metric;reached;"
+                       "rebalances;gpu_hours;cost;compute_s;comm_s;wait_s\n"
+                       "FALSE;5,00%;1;ok;0,5;1;1;;;0;1;;0,5;0;0\n"
+                       "FALSE;0,1;1;ok;1;1;1;;;0;1;;1;0;0\n"
+                       "TRUE;1,0E-01;1;ok;3;1;1;;;0;1;;3;0;0\n";
+    write_file("sheet/results.csv", "%sTRUE;0,05;1;ok;2;1;1;;;0;1;;2;0;0\n", rows);
+    json_auto_t *report = paddock_json("compare sheet");
+    assert_near(number_at(report, "rows.1.speedup"), 3, 1e-9);
+    assert_near(number_at(report, "rows.3.speedup"), 4, 1e-9);
+    write_file("sheet/results.csv", "%sTRUE;6%%;1;ok;2;1;1;;;0;1;;2;0;0\n", rows);
+    paddock_fails(2, "*results.csv:5:*'6%' is not among*", "compare sheet");
+}
+
+static void options_that_slurm_would_lose_are_refused_before_any_work(void)
+{
+    write_file("one.yaml", "scenario: pair.yaml\n");
+    paddock_fails(2, "*--array=0-9%2 is set by --slurm*",
+                  "sweep one.yaml --out barred --slurm 2 --sbatch=--array=0-9%%2");
+    g_assert_false(g_file_test("barred", G_FILE_TEST_EXISTS));
+}
+
 int main(int argc, char **argv)
 {
     test_init(&argc, &argv);
@@ -228,5 +265,8 @@ int main(int argc, char **argv)
     ADD_TEST(any_parallelism_and_a_kill_give_the_same_bytes);
     ADD_TEST(tuning_picks_each_points_best_on_other_seeds);
     ADD_TEST(odd_names_stay_text_and_read_back);
+    ADD_TEST(tuning_passes_over_divergence_and_needs_its_goal);
+    ADD_TEST(results_read_back_as_a_spreadsheet_saves_them);
+    ADD_TEST(options_that_slurm_would_lose_are_refused_before_any_work);
     return g_test_run();
 }

@@ -30,7 +30,10 @@ static bool apply_overrides(const PdBaseline *baseline, const char *const *overr
     for (; *overrides != NULL; overrides++) {
         g_autofree char *path = NULL;
         g_autoptr(PdNode) value = pd_override_parse(*overrides, &path, error);
-        bool is_sound = value != NULL;
+        bool is_sound =
+            value != NULL && (g_ascii_strcasecmp(path, "seed") != 0 ||
+                              pd_refuse(error, "--set seed: a check runs the seeds of its expected "
+                                               "value; change its 'first_seed' in the file"));
         for (guint i = 0; is_sound && i < baseline->checks->len; i++) {
             PdNode *scenario = g_array_index(baseline->checks, PdCheck, i).scenario;
             is_sound = pd_scenario_set(scenario, path, pd_node_copy(value), error);
@@ -80,9 +83,11 @@ static bool run(const PdArguments *arguments, GError **error)
     }
     int failed = pd_check_report_failed(findings);
     if (failed > 0) {
-        return pd_fail(error, "%d of %u checks failed; %s", failed, findings->len,
-                       settings.updates ? "the baseline is left as it was"
-                                        : "if the change is meant, accept it with --update");
+        const char *advice = settings.updates ? "; the baseline is left as it was"
+                             : pd_flag_is_set(arguments, "set")
+                                 ? " under --set"
+                                 : "; if the change is meant, accept it with --update";
+        return pd_fail(error, "%d of %u checks failed%s", failed, findings->len, advice);
     }
     return !settings.updates || pd_baseline_update(baseline, error);
 }

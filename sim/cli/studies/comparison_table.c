@@ -84,7 +84,13 @@ static void print_notes(const PdSweep *sweep, const char *name, const char *poin
         printf("  %s failed in %d of %d runs: %s\n", name, result->failed, result->runs,
                result->first_failure);
     }
-    if (result->verdict != PD_VERDICT_NO_DIFFERENCE && fabs(result->speedup.mean - 1) > 1e-6) {
+    if (result->diverged > 0) {
+        printf("  %s diverged in %d of %d runs\n", name, result->diverged, result->runs);
+    }
+    bool differs =
+        result->verdict != PD_VERDICT_NO_DIFFERENCE && fabs(result->speedup.mean - 1) > 1e-6;
+    /* A run that stopped within its first step has no time for a step. */
+    if (differs && isfinite(result->saved.steps_s)) {
         print_savings(name, result->saved);
     }
 }

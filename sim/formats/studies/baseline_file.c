@@ -2,7 +2,7 @@
 
 #include "base/arrays.h"
 #include "formats/keys.h"
-#include "formats/scenario_file.h"
+#include "formats/studies/changes.h"
 #include "formats/studies/prices.h"
 #include "formats/text.h"
 #include "formats/yaml.h"
@@ -68,12 +68,9 @@ static const char *default_name(const PdCheck *check)
 
 static bool apply_set(const PdCheck *check, GError **error)
 {
-    bool is_sound = true;
-    for (int i = 0; is_sound && i < pd_node_count(check->set); i++) {
-        const PdNode *change = pd_node_at(check->set, i);
-        is_sound = pd_scenario_set(check->scenario, change->key, pd_node_copy(change), error);
-    }
-    return is_sound;
+    g_autoptr(PdChanges) changes = pd_changes_new();
+    pd_changes_add_map(changes, check->set, NULL);
+    return pd_changes_apply(changes, check->scenario, error);
 }
 
 static bool read_check(PdNode *map, const PdNode *expected, PdCheck *check, GError **error)

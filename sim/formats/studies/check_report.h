@@ -7,6 +7,7 @@ typedef struct {
     const PdCheck *check;
     double old; /* NAN if there was none */
     PdReading new;
+    int diverged;        /* runs */
     const char *fault;   /* why it fails; NULL if it passes. Texts are interned. */
     const char *parting; /* where its runs part from the baseline's; may be NULL */
     bool is_broken;      /* it gave no value */

@@ -123,7 +123,12 @@ static bool write_compact(const PdJournal *journal, GError **error)
         fprintf(file, "%s\n", (const char *)g_tree_node_value(at));
     }
     bool failed = ferror(file) != 0;
-    return (fclose(file) == 0 && !failed && rename(draft, path) == 0) || complain(journal, error);
+    if (fclose(file) == 0 && !failed && rename(draft, path) == 0) {
+        return true;
+    }
+    complain(journal, error);
+    unlink(draft);
+    return false;
 }
 
 bool pd_journal_compact(PdJournal *journal, PdJournalFilter keep, void *data, GError **error)

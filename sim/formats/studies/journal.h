@@ -18,7 +18,6 @@ bool pd_journal_has(const PdJournal *journal, const char *id);
 json_t *pd_journal_get(const PdJournal *journal, const char *id);
 bool pd_journal_add(PdJournal *journal, const char *id, const json_t *measures, GError **error);
 
-/* Keeps only the runs that `keep` accepts, sorted into one file. No other process may be writing.
- */
+/* Keeps only the runs that `keep` accepts, sorted into one file. No other process may write. */
 typedef bool (*PdJournalFilter)(const char *id, const json_t *measures, void *data);
 bool pd_journal_compact(PdJournal *journal, PdJournalFilter keep, void *data, GError **error);

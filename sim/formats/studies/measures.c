@@ -4,14 +4,11 @@
 #include "formats/summary.h"
 
 #include <math.h>
+#include <string.h>
 
-const char *pd_measure_name(PdMeasure measure)
-{
-    static const char *const names[PD_MEASURES] = {"time_s",    "steps",      "samples",   "metric",
-                                                   "reached",   "rebalances", "gpu_hours", "cost",
-                                                   "compute_s", "comm_s",     "wait_s"};
-    return names[measure];
-}
+const char *const pd_measure_names[PD_MEASURES + 1] = {
+    "time_s",    "steps", "samples",   "metric", "reached", "rebalances",
+    "gpu_hours", "cost",  "compute_s", "comm_s", "wait_s"};
 
 static void add(json_t *sums, const char *key, double value)
 {
@@ -27,7 +24,7 @@ static void add_workers(json_t *measures, const json_t *job, size_t workers_in_a
         add(json_object_get(measures, "hours_by_type"), pd_json_get_text(worker, "type"),
             pd_json_get(job, "time_s") / 3600);
         for (PdMeasure part = PD_COMPUTE_S; part <= PD_WAIT_S; part++) {
-            const char *name = pd_measure_name(part);
+            const char *name = pd_measure_names[part];
             add(measures, name, pd_json_get(worker, name) / (double)workers_in_all);
         }
     }
@@ -47,10 +44,14 @@ json_t *pd_measures_of_summary(const json_t *summary)
     for (int j = 0; j < pd_summary_job_count(summary); j++) {
         const json_t *job = pd_summary_job(summary, j);
         for (size_t i = 0; i < G_N_ELEMENTS(counts); i++) {
-            add(measures, pd_measure_name(counts[i]), pd_json_get(job, pd_measure_name(counts[i])));
+            add(measures, pd_measure_names[counts[i]],
+                pd_json_get(job, pd_measure_names[counts[i]]));
         }
         if (!isnan(pd_json_get(job, "target"))) {
             reached = fmin(reached, json_is_true(json_object_get(job, "reached")));
+        }
+        if (strcmp(pd_json_get_text(job, "ended_by"), "diverged") == 0) {
+            json_object_set_new(measures, "diverged", json_true());
         }
         add_workers(measures, job, workers);
     }
@@ -66,10 +67,11 @@ json_t *pd_measures_of_failure(const char *message)
 
 PdOutcome pd_measures_outcome(const json_t *measures, const PdNode *prices)
 {
-    PdOutcome outcome = {g_intern_string(json_string_value(json_object_get(measures, "failure"))),
-                         {0}};
+    PdOutcome outcome = {
+        .failure = g_intern_string(json_string_value(json_object_get(measures, "failure"))),
+        .diverged = json_is_true(json_object_get(measures, "diverged"))};
     for (PdMeasure measure = 0; measure < PD_MEASURES; measure++) {
-        outcome.value[measure] = pd_json_get(measures, pd_measure_name(measure));
+        outcome.value[measure] = pd_json_get(measures, pd_measure_names[measure]);
     }
     if (outcome.failure == NULL) {
         const char *type = NULL;

@@ -19,15 +19,22 @@ typedef enum {
     PD_MEASURES
 } PdMeasure;
 
-/* Their names, in order: as an option's choices, and one at a time. */
+/* Their names, in order: as an option's choices, and as a NULL-terminated list. */
 #define PD_MEASURE_NAMES                                                                           \
     "time_s|steps|samples|metric|reached|rebalances|gpu_hours|cost|compute_s|comm_s|wait_s"
-const char *pd_measure_name(PdMeasure measure);
+extern const char *const pd_measure_names[PD_MEASURES + 1];
 
 typedef struct {
     const char *failure; /* interned; NULL for a run that ended well */
     double value[PD_MEASURES];
+    bool diverged; /* so it ended early, and its time says nothing of its speed */
 } PdOutcome;
+
+/* Whether it ended well but short of where it was to go. */
+static inline bool pd_outcome_missed(const PdOutcome *outcome)
+{
+    return outcome->diverged || outcome->value[PD_REACHED] == 0;
+}
 
 /* Boils a run's summary down. Of several jobs, counts are summed, the metric is the first one's,
  * and all must reach their targets. GPU-hours stay apart by type, so that prices can change. */

@@ -1,6 +1,8 @@
 sim_sources += files(
   'baseline_file.c',
+  'changes.c',
   'check_report.c',
+  'grid.c',
   'journal.c',
   'measures.c',
   'prices.c',

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "formats/options.h"
+#include "formats/studies/grid.h"
 #include "formats/studies/measures.h"
 
 /* Seeds from here on are for tuning, so that no reported seed has been tuned on. */
@@ -27,15 +28,6 @@ typedef struct {
     PD_KEY(type, seeds.count, "seeds", COUNT, "1", 1, PD_MOST_RUNS, "How many seeds to run"),      \
         PD_KEY(type, seeds.first, "first_seed", COUNT, PD_UNSET, 0, PD_FIRST_TUNING_SEED - 1,      \
                "The first of them; by default the scenario's seed")
-
-/* A grid is a map from paths of keys to their values: a list, or a map that names each. Its
- * points count through the last key fastest. NULL is a grid of one point. */
-int pd_grid_size(const PdNode *grid);
-const PdNode *pd_grid_value(const PdNode *grid, int point, int axis);
-/* A value's name, or else the value as YAML on one line. Interned. */
-const char *pd_grid_label(const PdNode *value);
-/* "key=value, key=value" */
-char *pd_grid_describe(const PdNode *grid, int point);
 
 typedef struct {
     PdNode *document; /* owns the nodes below */

@@ -99,6 +99,7 @@ static void write_row(const PdSweepRow *row, int seed, PdCsvWriter *writer)
         }
     }
     pd_csv_text(writer, row->run != NULL ? row->run : "");
+    pd_csv_text(writer, row->outcome.diverged ? "true" : "false");
     pd_csv_end_row(writer);
 }
 
@@ -113,9 +114,10 @@ static bool write_results(const PdSweep *sweep, const char *folder, GError **err
     pd_csv_text(writer, "seed");
     pd_csv_text(writer, "status");
     for (PdMeasure measure = 0; measure < PD_MEASURES; measure++) {
-        pd_csv_text(writer, pd_measure_name(measure));
+        pd_csv_text(writer, pd_measure_names[measure]);
     }
     pd_csv_text(writer, "run");
+    pd_csv_text(writer, "diverged");
     pd_csv_end_row(writer);
     int points = pd_grid_size(sweep->vary);
     for (int i = 0; i < pd_sweep_row_count(sweep); i++) {

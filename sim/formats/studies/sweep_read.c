@@ -54,6 +54,18 @@ static bool shows(const char *cell, const char *label)
            (*cell == '\'' && strchr("#=+-@", *label) != NULL && strcmp(cell + 1, label) == 0);
 }
 
+/* Or the spreadsheet may have written true as TRUE, 0.10 as 0,1 and 5% as 5.00%. */
+static bool resembles(const char *cell, const char *label)
+{
+    g_autofree char *pointed = g_strdelimit(g_strdup(cell), ",", '.');
+    double shown = 0;
+    double meant = 0;
+    bool are_numbers = pd_quantity_parse(pointed, PD_FRACTION, &shown, NULL) &&
+                       pd_quantity_parse(label, PD_FRACTION, &meant, NULL);
+    return are_numbers ? fabs(shown - meant) <= 1e-12 * fabs(meant)
+                       : g_ascii_strcasecmp(cell, label) == 0;
+}
+
 static bool refuse_label(const PdTable *table, int row, const char *column, GError **error)
 {
     return pd_refuse_at(error, pd_table_place(table, row),
@@ -61,36 +73,74 @@ static bool refuse_label(const PdTable *table, int row, const char *column, GErr
                         column, pd_table_text(table, row, column));
 }
 
-/* Which of the sweep's rows a row of the table is. */
-static bool locate(const PdSweep *sweep, const PdTable *table, int row, int *index, GError **error)
+/* The label that a cell shows, or else the only one that it resembles; or -1. */
+static int find_label(const char *cell, const GPtrArray *labels)
 {
-    int found = pd_length(sweep->variants) - 1;
-    while (found >= 0 &&
-           !shows(pd_table_text(table, row, "variant"), sweep->variants->pdata[found])) {
-        found--;
+    for (int i = 0; i < pd_length(labels); i++) {
+        if (shows(cell, labels->pdata[i])) {
+            return i;
+        }
     }
-    if (found < 0) {
-        return refuse_label(table, row, "variant", error);
+    int found = -1;
+    int alike = 0;
+    for (int i = 0; i < pd_length(labels); i++) {
+        if (resembles(cell, labels->pdata[i])) {
+            found = i;
+            alike++;
+        }
     }
-    *index = found;
+    return alike == 1 ? found : -1;
+}
+
+/* A column that tells runs apart, by the name that the table gives it. */
+typedef struct {
+    char *name;
+    GPtrArray *labels;
+} KeyColumn;
+
+static void clear_key_column(void *data)
+{
+    KeyColumn *column = data;
+    g_free(column->name);
+    g_ptr_array_unref(column->labels);
+}
+
+static GArray *key_columns(const PdSweep *sweep)
+{
+    GArray *columns = pd_array_new(KeyColumn);
+    g_array_set_clear_func(columns, clear_key_column);
+    KeyColumn variants = {g_strdup("variant"), g_ptr_array_ref(sweep->variants)};
+    g_array_append_val(columns, variants);
     for (int axis = 0; axis < pd_node_count(sweep->vary); axis++) {
-        const PdNode *labels = pd_node_at(sweep->vary, axis);
-        g_autofree char *column = g_ascii_strdown(labels->key, -1);
-        found = pd_node_count(labels) - 1;
-        while (found >= 0 &&
-               !shows(pd_table_text(table, row, column), pd_node_at(labels, found)->text)) {
-            found--;
+        const PdNode *values = pd_node_at(sweep->vary, axis);
+        KeyColumn column = {g_strdelimit(g_ascii_strdown(values->key, -1), " -", '_'),
+                            g_ptr_array_new()};
+        for (int i = 0; i < pd_node_count(values); i++) {
+            g_ptr_array_add(column.labels, pd_node_at(values, i)->text);
         }
+        g_array_append_val(columns, column);
+    }
+    return columns;
+}
+
+/* Which of the sweep's rows a row of the table is. */
+static bool locate(const PdSweep *sweep, const GArray *keys, const PdTable *table, int row,
+                   int *index, GError **error)
+{
+    *index = 0;
+    for (guint i = 0; i < keys->len; i++) {
+        const KeyColumn *column = &g_array_index(keys, KeyColumn, i);
+        int found = find_label(pd_table_text(table, row, column->name), column->labels);
         if (found < 0) {
-            return refuse_label(table, row, column, error);
+            return refuse_label(table, row, column->name, error);
         }
-        *index = *index * pd_node_count(labels) + found;
+        *index = *index * pd_length(column->labels) + found;
     }
     double seed = 0;
     if (!pd_table_number(table, row, "seed", sweep->seeds.first, &seed, error)) {
         return false;
     }
-    if (seed - sweep->seeds.first >= sweep->seeds.count) {
+    if (seed - sweep->seeds.first >= sweep->seeds.count || seed != floor(seed)) {
         return refuse_label(table, row, "seed", error);
     }
     *index = *index * sweep->seeds.count + (int)(seed - sweep->seeds.first);
@@ -103,9 +153,10 @@ static bool read_row(const PdTable *table, int row, PdSweepRow *into, GError **e
     const char *run = pd_table_text(table, row, "run");
     bool is_ok = g_ascii_strcasecmp(status, "ok") == 0;
     into->outcome.failure = is_ok ? NULL : g_intern_string(status);
+    into->outcome.diverged = g_ascii_strcasecmp(pd_table_text(table, row, "diverged"), "true") == 0;
     into->run = *run != '\0' ? g_strdup(run) : NULL;
     for (PdMeasure measure = 0; measure < PD_MEASURES; measure++) {
-        const char *name = pd_measure_name(measure);
+        const char *name = pd_measure_names[measure];
         const char *text = pd_table_text(table, row, name);
         double *value = &into->outcome.value[measure];
         bool may_lack =
@@ -126,18 +177,19 @@ static bool read_results(const char *path, PdSweep *sweep, GError **error)
 {
     const char *columns[PD_MEASURES + 4] = {"variant", "seed", "status"};
     for (PdMeasure measure = 0; measure < PD_MEASURES; measure++) {
-        columns[3 + measure] = pd_measure_name(measure);
+        columns[3 + measure] = pd_measure_names[measure];
     }
     g_autoptr(PdTable) table = pd_table_read(path, columns, error);
     if (table == NULL) {
         return false;
     }
     int count = pd_sweep_row_count(sweep);
+    g_autoptr(GArray) keys = key_columns(sweep);
     g_autofree bool *seen = pd_new(bool, count);
     sweep->rows = pd_new(PdSweepRow, count);
     for (int row = 0; row < pd_table_rows(table); row++) {
         int index = 0;
-        if (!locate(sweep, table, row, &index, error)) {
+        if (!locate(sweep, keys, table, row, &index, error)) {
             return false;
         }
         if (seen[index]) {

@@ -228,7 +228,7 @@ static void count_shortfalls(PdFindings *findings, bool has_target)
         PdCase *of = findings->cases->pdata[c];
         for (int t = 0; t < pd_length(of->trials); t++) {
             PdTrial *trial = &g_array_index(of->trials, PdTrial, t);
-            trial->fell_short = trial->outcome.failure != NULL ||
+            trial->fell_short = trial->outcome.failure != NULL || trial->outcome.diverged ||
                                 (has_target && trial->outcome.value[PD_REACHED] == 0);
             of->short_of_target += trial->fell_short;
         }

@@ -16,7 +16,7 @@ typedef struct {
     PdOutcome outcome;
     const char *folder; /* NULL if the run was not kept */
     int job;            /* in that folder */
-    bool fell_short;    /* it failed, or missed a target that others reached */
+    bool fell_short;    /* it failed, diverged, or missed a target that others reached */
 } PdTrial;
 
 typedef struct {

@@ -230,12 +230,8 @@ static int rival_factor(const PdFindings *findings, int x)
 static bool read_choices(PdPlotting *plotting, GError **error)
 {
     const PdPlotRequest *request = plotting->request;
-    const char *columns[PD_MEASURES + 1] = {NULL};
-    for (PdMeasure measure = 0; measure < PD_MEASURES; measure++) {
-        columns[measure] = pd_measure_name(measure);
-    }
-    int y =
-        request->y_column != NULL ? choose("--y", request->y_column, columns, error) : PD_TIME_S;
+    int y = request->y_column != NULL ? choose("--y", request->y_column, pd_measure_names, error)
+                                      : PD_TIME_S;
     if (y < 0 || (request->x_key != NULL && (plotting->x = pd_findings_factor(
                                                  plotting->findings, request->x_key, error)) < 0)) {
         return false;
@@ -290,10 +286,11 @@ static void note_shortfalls(PdPlotting *plotting)
         }
     }
     if (cases > 0) {
-        pd_plotting_note(plotting,
-                         "in %d of %u cases (first: %s) a run failed or missed the target, so they "
-                         "have no time to it; the table counts those runs",
-                         cases, findings->cases->len, first);
+        pd_plotting_note(
+            plotting,
+            "in %d of %u cases (first: %s) a run failed, diverged or missed the target, so they "
+            "have no time to it; the table counts those runs",
+            cases, findings->cases->len, first);
     }
 }
 

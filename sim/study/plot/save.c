@@ -134,7 +134,7 @@ static bool run_gnuplot(const char *folder, const char *stem, GError **error)
             pd_fail(error, "gnuplot could not draw %s: %s", stem, g_strstrip(complaint)));
 }
 
-/* Blanks a PDF's date, so that the same figure has the same bytes. */
+/* Blanks a PDF's date, so that the same figure has the same bytes. cairo 1.18 compresses it. */
 static void forget_date(char *bytes, size_t length)
 {
     static const char key[] = "/CreationDate (";
