@@ -71,7 +71,9 @@ size_t fours(size_t count)
     return (count + 3) / 4;
 }
 
-/* cuBLAS is column-major, so it is asked for the transpose: right' left'. */
+/* cuBLAS is column-major, so it is asked for the transpose: right' left'. A new handle is as we
+ * need it: no TF32, scalars on the host, and the default stream, which our kernels and events use.
+ */
 void multiply(pk_dense *dense, const pk_product *product)
 {
     const float one = 1;

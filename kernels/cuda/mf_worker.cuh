@@ -143,11 +143,13 @@ template <unsigned Lanes, unsigned Vectors> class Worker
         return true;
     }
 
-    /* Makes every lane's stores visible. It must come between a row's store and its unlock. */
+    /* Makes every lane's stores visible. It must come between a row's store and its unlock. In
+     * PTX's memory model an unlock releases only what precedes the unlocking thread's own fence,
+     * so the lanes meet first. */
     __device__ void publish() const
     {
-        __threadfence();  /* release */
-        __syncwarp(mask); /* every lane has released */
+        __syncwarp(mask);
+        __threadfence(); /* release */
     }
 
     __device__ void unlock(uint32_t row) const

@@ -37,7 +37,8 @@ typedef struct {
     bool (*stop_clock)(pk_dense *dense, double *elapsed_s, pk_error *error);
 
     void (*multiply)(pk_dense *dense, const pk_product *product);
-    /* Adds the biases to each row, then applies ReLU if asked to. */
+    /* Adds the biases to each row, then applies ReLU if asked to. `outputs` is aligned to 16 bytes.
+     */
     void (*activate)(pk_dense *dense, pk_matrix outputs, const float *biases, bool relu);
     /* Writes each row's loss, and replaces the logits by the gradient of the mean loss. */
     void (*cross_entropy)(pk_dense *dense, pk_matrix logits, const uint32_t *labels, float *losses);

@@ -27,6 +27,7 @@ struct Store {
     void *address;
     size_t bytes;
     float4 value;
+    unsigned witnesses; /* the lanes that its thread has met since, whose fences cover it */
 };
 
 struct Fibre;
@@ -114,6 +115,20 @@ void meet_lanes(unsigned mask)
          static_cast<unsigned>(__builtin_popcount(mask)));
 }
 
+/* Drains the stores of the warp that a barrier has ordered before this thread. */
+void drain_witnessed()
+{
+    const unsigned own_lane = 1U << current->index % warp_lanes;
+    for (unsigned lane = 0; lane < warp_lanes; lane++) {
+        std::vector<Store> &stores = lane_of_warp(lane).private_stores;
+        auto store = stores.begin();
+        for (; store != stores.end() && (store->witnesses & own_lane); ++store) {
+            memcpy(store->address, &store->value, store->bytes);
+        }
+        stores.erase(stores.begin(), store);
+    }
+}
+
 void run_thread()
 {
     (*grid.kernel)();
@@ -196,7 +211,7 @@ void fibres::load(void *value, const void *address, size_t bytes)
 void fibres::store(void *address, const void *value, size_t bytes)
 {
     maybe_yield();
-    Store store = {address, bytes, {}};
+    Store store = {address, bytes, {}, 0};
     memcpy(&store.value, value, bytes);
     current->private_stores.push_back(store);
 }
@@ -227,14 +242,19 @@ void __syncthreads()
 void __syncwarp(unsigned mask)
 {
     if (fault != FIBRES_DROP_WARP_BARRIERS) {
+        for (Store &store : current->private_stores) {
+            store.witnesses |= mask;
+        }
         meet_lanes(mask);
     }
 }
 
+/* Only the kernels' unlocks need a release, so the thread's stores wait for a warp barrier too.
+ * That is stricter than a GPU, where a fence always covers the thread's own stores. */
 void __threadfence()
 {
     if (fault != FIBRES_DROP_FENCES) {
-        drain();
+        drain_witnessed();
     }
 }
 

@@ -1,9 +1,9 @@
 /* Runs CUDA kernels on the CPU, one fibre a thread, in an order drawn from a seed. The other
  * headers in this folder take the place of CUDA's, so the .cu files compile unchanged.
  *
- * A store that bypasses the cache stays private to its thread for a random while, or until a fence
- * or barrier. So a missing release fence shows as a stale read. Loads are never reordered, so a
- * missing acquire fence does not. */
+ * A store that bypasses the cache stays private to its thread for a random while, until a grid
+ * barrier, or until a warp barrier and then a fence. So a missing or misplaced release fence shows
+ * as a stale read. Loads are never reordered, so a missing acquire fence does not. */
 #pragma once
 
 #include <stdint.h>
