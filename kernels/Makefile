@@ -13,7 +13,7 @@ includes := -I. -Iinclude
 objects = $(patsubst %,$(BUILD)/%.o,$(1))
 
 core := $(filter-out dense/blas%,$(wildcard base/*.c calibrate/*.c cost/*.c dense/*.c mf/*.c))
-support := $(call objects,tests/check.c tests/mlp_problem.c tests/replay.c)
+support := $(call objects,tests/check.c tests/mlp_problem.c tests/reference.c tests/replay.c)
 fibres := $(call objects,$(wildcard tests/fibres/*.cpp))
 libs := $(BLAS_LIBS) -lm -pthread
 tests := cost dense dense-fibres factorisation guards-fibres missing_gpu plans schedules \
@@ -22,7 +22,7 @@ tests := cost dense dense-fibres factorisation guards-fibres missing_gpu plans s
 ifeq ($(BLAS_LIBS),)
 core += dense/blas_absent.c
 else
-core += dense/blas.c
+core += dense/blas.c dense/blas_mlp.c
 includes += $(patsubst -I%,-isystem %,$(shell pkg-config --cflags openblas))
 tests += calibration learner
 endif

@@ -31,7 +31,6 @@ kernels_lib = static_library(
   'dense/cpu_loops.c',
   'dense/mlp.c',
   'dense/passes.c',
-  'dense/reference.c',
   'mf/cpu.c',
   'mf/cpu_rows.c',
   'mf/diagonals.c',
@@ -59,6 +58,7 @@ kernels_blas_dep = declare_dependency(
   link_with: static_library(
     'paddock-kernels-blas',
     'dense/blas.c',
+    'dense/blas_mlp.c',
     c_args: kernels_args,
     include_directories: kernels_private,
     dependencies: [kernels_dep, kernels_openblas],

@@ -2,7 +2,7 @@
 # copy of the kernels, so take the back ends that work together from one module.
 kernels_backends = []
 foreach name, module : {
-  'blas': {'needs': kernels_blas_dep, 'exports': ['pk_dense_cpu']},
+  'blas': {'needs': kernels_blas_dep, 'exports': ['pk_dense_cpu', 'pk_mlp_gradient']},
   'cuda': {'needs': kernels_cuda_dep, 'exports': ['pk_mf_gpu']},
   'cublas': {'needs': kernels_cublas_dep, 'exports': ['pk_mf_gpu', 'pk_dense_gpu']},
 }

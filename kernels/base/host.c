@@ -80,7 +80,6 @@ static bool describe(uint32_t threads, pk_device *device, pk_error *error)
     *device = (pk_device){
         .processors = threads ? threads : usable_threads(),
         .memory_bytes = system_figure(_SC_PHYS_PAGES) * system_figure(_SC_PAGESIZE),
-        .cache_bytes = system_figure(_SC_LEVEL3_CACHE_SIZE),
     };
     char processor[80] = "CPU";
     read_processor_name(processor);

@@ -87,13 +87,6 @@ bool pk_cost_check(const pk_cost_model *model, pk_error *error)
            PK_FAIL(error, PK_ERROR_INPUT, "the device's memory must be above 0 bytes");
 }
 
-bool pk_cost_check_fits(const pk_cost_model *model, pk_work work, pk_error *error)
-{
-    return work.footprint_bytes <= (double)model->memory_bytes ||
-           PK_FAIL(error, PK_ERROR_INPUT, "the model needs %.4g GB, but the device has %.4g GB",
-                   work.footprint_bytes / 1e9, (double)model->memory_bytes / 1e9);
-}
-
 static double byte_s_at(const pk_cost_rates *rates, double reused_bytes)
 {
     double place = log2(fmax(reused_bytes / PK_COST_FIRST_KNOT_BYTES, 1));
@@ -107,16 +100,6 @@ double pk_cost_s(const pk_cost_rates *rates, pk_work work)
 {
     return work.calls * rates->call_s + work.flops * rates->flop_s + work.values * rates->value_s +
            work.bytes * byte_s_at(rates, work.reused_bytes);
-}
-
-double pk_cost_mlp_s(const pk_cost_model *model, const pk_mlp_shape *shape, size_t samples)
-{
-    return pk_cost_s(&model->rates[PK_KERNEL_MLP], pk_mlp_work(shape, samples));
-}
-
-double pk_cost_factorisation_s(const pk_cost_model *model, const pk_mf_shape *shape, size_t updates)
-{
-    return pk_cost_s(&model->rates[PK_KERNEL_FACTORISATION], pk_factorisation_work(shape, updates));
 }
 
 double pk_cost_update_s(const pk_cost_model *model, size_t parameters)

@@ -68,7 +68,6 @@ static bool describe(uint32_t threads, pk_device *device, pk_error *error)
     device->is_gpu = true;
     device->processors = static_cast<uint32_t>(properties.multiProcessorCount);
     device->memory_bytes = properties.totalGlobalMem;
-    device->cache_bytes = static_cast<uint64_t>(properties.l2CacheSize);
     /* The bus, whose width is in bits, moves data on both edges of the clock. */
     device->memory_bytes_per_s = 2 * 1e3 * clock_khz * properties.memoryBusWidth / 8;
     return true;

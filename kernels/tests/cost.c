@@ -33,36 +33,33 @@ static void a_datasheet_gives_rooflines(void)
     CHECK(!model.measured && pk_cost_check(&model, &test_error));
     CHECK_NEAR(pk_cost_reduction_s(&model, 1e9), 5e-6 + 3e9 / 0.85e12, 1e-12);
     CHECK_NEAR(pk_cost_update_s(&model, 1000000), 5e-6 + 20e6 / 0.85e12, 1e-12);
-    CHECK_NEAR(pk_cost_factorisation_s(&model, &(pk_mf_shape){9, 9, 32}, 1000000),
-               5e-6 + 524e6 / 0.5e12, 1e-12);
+    pk_work updates = pk_factorisation_work(&(pk_mf_shape){9, 9, 32}, 1000000);
+    CHECK_NEAR(pk_cost_s(&model.rates[PK_KERNEL_FACTORISATION], updates), 5e-6 + 524e6 / 0.5e12,
+               1e-12);
     double products_s = 4 * pow(16384, 3) / 0.7e13;
-    CHECK_NEAR(pk_cost_mlp_s(&model, &(pk_mlp_shape){1, {16384, 16384}}, 16384) / products_s, 1.005,
-               0.005);
+    pk_work passes = pk_mlp_work(&(pk_mlp_shape){1, {16384, 16384}}, 16384);
+    CHECK_NEAR(pk_cost_s(&model.rates[PK_KERNEL_MLP], passes) / products_s, 1.005, 0.005);
 }
 
 static void a_speedup_divides_every_time_and_makes_an_estimate(void)
 {
-    const pk_mlp_shape shape = {2, {100, 50, 10}};
+    const pk_work passes = pk_mlp_work(&(pk_mlp_shape){2, {100, 50, 10}}, 64);
     pk_cost_model model;
     CHECK(pk_cost_from_datasheet(&model, &sheet, &test_error));
     model.measured = true;
-    double before_s = pk_cost_mlp_s(&model, &shape, 64);
+    double before_s = pk_cost_s(&model.rates[PK_KERNEL_MLP], passes);
     CHECK(pk_cost_speed_up(&model, 1.5, &test_error));
-    CHECK_NEAR(before_s / pk_cost_mlp_s(&model, &shape, 64), 1.5, 1e-12);
+    CHECK_NEAR(before_s / pk_cost_s(&model.rates[PK_KERNEL_MLP], passes), 1.5, 1e-12);
     CHECK(!model.measured);
 }
 
-static void bad_figures_and_oversized_models_are_refused(void)
+static void bad_figures_are_refused(void)
 {
     pk_cost_model model;
     CHECK_REFUSED(pk_cost_from_datasheet(&model, &(pk_datasheet){NAN, 1, 1}, &test_error),
                   "above 0");
     CHECK(pk_cost_from_datasheet(&model, &sheet, &test_error));
     CHECK_REFUSED(pk_cost_speed_up(&model, 0, &test_error), "speedup");
-    /* 12 bytes a parameter. */
-    CHECK(pk_cost_check_fits(&model, pk_update_work(1000000000), &test_error));
-    CHECK_REFUSED(pk_cost_check_fits(&model, pk_update_work(2000000000), &test_error),
-                  "needs 24 GB, but the device has 16 GB");
     model.rates[PK_KERNEL_UPDATE].byte_s[3] = -1e-15;
     CHECK_REFUSED(pk_cost_check(&model, &test_error), "'update'");
     model.rates[PK_KERNEL_MLP].flop_s = NAN;
@@ -127,7 +124,7 @@ int main(void)
     RUN(a_byte_is_priced_between_knots_and_flat_outside);
     RUN(a_datasheet_gives_rooflines);
     RUN(a_speedup_divides_every_time_and_makes_an_estimate);
-    RUN(bad_figures_and_oversized_models_are_refused);
+    RUN(bad_figures_are_refused);
     RUN(the_fit_recovers_known_rates);
     RUN(sizes_left_out_have_no_say_in_the_fit);
     RUN(the_longest_list_of_cases_is_not_cut_short);

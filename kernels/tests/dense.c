@@ -2,9 +2,9 @@
 #include <string.h>
 
 #include "base/host.h"
-#include "dense/reference.h"
 #include "tests/check.h"
 #include "tests/mlp_problem.h"
+#include "tests/reference.h"
 
 static pk_dense dense;
 static size_t long_count; /* enough to be shared among threads or blocks */

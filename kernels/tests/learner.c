@@ -58,7 +58,6 @@ static void bad_shapes_and_labels_are_named(void)
 
 int main(void)
 {
-    pk_mlp_use_threads(1);
     RUN(gradient_and_score_match_the_reference);
     RUN(momentum_sgd_takes_xor_from_chance_to_all_correct);
     RUN(bad_shapes_and_labels_are_named);

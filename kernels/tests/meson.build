@@ -3,6 +3,7 @@ kernels_test_dep = declare_dependency(
     'kernels-test-support',
     'check.c',
     'mlp_problem.c',
+    'reference.c',
     'replay.c',
     include_directories: kernels_private,
     dependencies: kernels_dep,

@@ -1,8 +1,8 @@
 #include "tests/mlp_problem.h"
 
 #include "base/random.h"
-#include "dense/reference.h"
 #include "tests/check.h"
+#include "tests/reference.h"
 
 float *random_floats(size_t count, uint32_t stream)
 {

@@ -71,9 +71,6 @@ bool pk_cost_speed_up(pk_cost_model *model, double speedup, pk_error *error);
 /* For a model read from a file. Fails if a rate is negative or not finite, or a kernel is free. */
 bool pk_cost_check(const pk_cost_model *model, pk_error *error);
 
-/* Fails, with both figures, if the work needs more memory than the device has. */
-bool pk_cost_check_fits(const pk_cost_model *model, pk_work work, pk_error *error);
-
 /* The footprint includes the optimiser's velocity. `shape` must have passed pk_mlp_check_shape. */
 pk_work pk_mlp_work(const pk_mlp_shape *shape, size_t samples);
 pk_work pk_factorisation_work(const pk_mf_shape *shape, size_t updates);
@@ -83,9 +80,6 @@ pk_work pk_reduction_work(double bytes);
 
 double pk_cost_s(const pk_cost_rates *rates, pk_work work);
 
-/* pk_cost_s of each kernel's work. A training step is the passes and then an update. */
-double pk_cost_mlp_s(const pk_cost_model *model, const pk_mlp_shape *shape, size_t samples);
-double pk_cost_factorisation_s(const pk_cost_model *model, const pk_mf_shape *shape,
-                               size_t updates);
+/* pk_cost_s of these two kernels' work. A training step is the passes and then an update. */
 double pk_cost_update_s(const pk_cost_model *model, size_t parameters);
 double pk_cost_reduction_s(const pk_cost_model *model, double bytes);

@@ -16,7 +16,6 @@ typedef struct {
     bool is_gpu;
     uint32_t processors; /* CPU threads in use, or a GPU's multiprocessors */
     uint64_t memory_bytes;
-    uint64_t cache_bytes;      /* of the last level; 0 if unknown */
     double memory_bytes_per_s; /* the peak that the device reports; 0 if it reports none */
 } pk_device;
 

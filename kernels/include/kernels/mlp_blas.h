@@ -1,6 +1,6 @@
 /* An MLP's loss and gradient on host memory, for learners that keep their own parameter versions.
  * These functions keep no state. They are in the OpenBLAS library, which starts threads as it
- * loads unless OPENBLAS_NUM_THREADS is 1. */
+ * loads unless OPENBLAS_NUM_THREADS is 1. With 1, equal inputs give equal bytes. */
 #pragma once
 
 #include "kernels/mlp.h"
@@ -9,9 +9,6 @@ typedef struct {
     double loss;     /* mean cross-entropy; not finite once training has diverged */
     double accuracy; /* from 0 to 1 */
 } pk_mlp_score;
-
-/* Sets OpenBLAS's threads for the whole process. With 1, equal inputs give equal bytes. */
-void pk_mlp_use_threads(uint32_t threads);
 
 /* Overwrites `gradient` with that of the batch's mean loss. Checks the shape and the labels. */
 bool pk_mlp_gradient(const pk_mlp_shape *shape, const float *parameters, const pk_mlp_batch *batch,

@@ -12,7 +12,6 @@ struct cudaDeviceProp {
     const char *name = "CPU fibres";
     int multiProcessorCount = fibres::multiprocessors;
     size_t totalGlobalMem = size_t{1} << 30;
-    int l2CacheSize = 0;
     int memoryBusWidth = 0;
 };
 

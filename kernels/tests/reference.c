@@ -1,4 +1,4 @@
-#include "dense/reference.h"
+#include "tests/reference.h"
 
 #include <math.h>
 #include <stdlib.h>
