@@ -26,6 +26,9 @@ typedef struct {
     GString *held;
     FILE *parked; /* what came before `held`; or NULL */
     size_t parked_bytes;
+    size_t longest_line; /* 0 for no limit */
+    size_t line_bytes;   /* so far, of the line that is being read */
+    int lines_ended;
 } Reading;
 
 static void reading_clear(Reading *reading)
@@ -46,13 +49,35 @@ static bool check_size(const Reading *reading, size_t size, GError **error)
                         reading->limit / PD_MIB);
 }
 
-static bool check_expansion(const Reading *reading, size_t size, GError **error)
+bool pd_check_expansion(PdPlace place, int64_t packed_bytes, size_t bytes, GError **error)
 {
-    z_off_t packed = size > FREELY_UNPACKED ? gzoffset(reading->file) : -1; /* unknown in a pipe */
-    return packed <= 0 || size / (size_t)packed <= MOST_EXPANSION ||
-           pd_refuse_at(error, reading->place,
+    return bytes <= FREELY_UNPACKED || packed_bytes <= 0 ||
+           bytes / (size_t)packed_bytes <= MOST_EXPANSION ||
+           pd_refuse_at(error, place,
                         "it expands past the limit of %d times its size; unpack it with gunzip",
                         MOST_EXPANSION);
+}
+
+/* A line inside one block is within any limit, so only a block's two ends matter. */
+static bool check_lines(Reading *reading, const char *block, size_t length, GError **error)
+{
+    if (reading->longest_line == 0) {
+        return true;
+    }
+    size_t head = strcspn(block, "\r\n");
+    if (reading->line_bytes + head > reading->longest_line) {
+        return pd_refuse_at(error, (PdPlace){reading->place.file, reading->lines_ended + 1},
+                            "this line is over the limit of %zu bytes", reading->longest_line);
+    }
+    size_t tail = 0;
+    while (head < length && tail < length && strchr("\r\n", block[length - 1 - tail]) == NULL) {
+        tail++;
+    }
+    reading->line_bytes = head < length ? tail : reading->line_bytes + length;
+    for (const char *end = block; (end = strchr(end, '\n')) != NULL; end++) {
+        reading->lines_ended++;
+    }
+    return true;
 }
 
 /* A gzip file ends with its unpacked size modulo 4 GiB, which saves seconds of unpacking. A cut
@@ -120,12 +145,12 @@ static bool unpark(Reading *reading, GError **error)
            fail_to_park(reading, error);
 }
 
-static bool check_stream(const Reading *reading, GError **error)
+bool pd_check_stream(PdPlace place, gzFile file, GError **error)
 {
     int code = Z_OK;
-    gzerror(reading->file, &code);
+    gzerror(file, &code);
     return code == Z_OK ||
-           pd_refuse_at(error, reading->place, "cannot read it: %s",
+           pd_refuse_at(error, place, "cannot read it: %s",
                         code == Z_ERRNO ? g_strerror(errno) : "the gzip data is cut or damaged");
 }
 
@@ -140,31 +165,47 @@ static bool read_to_end(Reading *reading, bool stops_at_zero, GError **error)
         int got = gzread(reading->file, block, BLOCK);
         g_string_truncate(reading->held, had + (size_t)MAX(got, 0));
         size_t size = reading->parked_bytes + reading->held->len;
-        if (!check_size(reading, size, error) || !check_expansion(reading, size, error)) {
+        if (!check_size(reading, size, error) ||
+            !pd_check_expansion(reading->place, gzoffset(reading->file), size, error) ||
+            !check_lines(reading, block, reading->held->len - had, error)) {
             return false;
         }
         goes_on = got == BLOCK && !(stops_at_zero && memchr(block, '\0', BLOCK) != NULL);
     }
-    return check_stream(reading, error);
+    return pd_check_stream(reading->place, reading->file, error);
 }
 
-static GString *read_all(const char *path, size_t limit, bool stops_at_zero, GError **error)
+/* A plain file is held as it is read, so its lines are checked in a pass of their own. */
+static bool check_lines_ahead(Reading *reading, GError **error)
 {
-    g_auto(Reading) reading = {.place = {path, 0}, .limit = limit, .held = g_string_new(NULL)};
-    return open_input(&reading, error) && read_to_end(&reading, stops_at_zero, error) &&
-                   (reading.parked == NULL || unpark(&reading, error))
-               ? g_steal_pointer(&reading.held)
-               : NULL;
+    char block[BLOCK + 1] = "";
+    int got = 0;
+    while ((got = gzread(reading->file, block, BLOCK)) > 0 && !memchr(block, '\0', (size_t)got)) {
+        block[got] = '\0';
+        if (!check_lines(reading, block, (size_t)got, error)) {
+            return false;
+        }
+    }
+    reading->longest_line = 0;
+    return pd_check_stream(reading->place, reading->file, error) &&
+           (gzrewind(reading->file) == 0 ||
+            pd_refuse_at(error, reading->place, "cannot read it: %s", g_strerror(errno)));
 }
 
-GString *pd_bytes_read(const char *path, size_t limit, GError **error)
+GString *pd_bytes_read_to_zero(const char *path, size_t limit, size_t longest_line, GError **error)
 {
-    return read_all(path, limit, false, error);
-}
-
-GString *pd_bytes_read_to_zero(const char *path, size_t limit, GError **error)
-{
-    return read_all(path, limit, true, error);
+    g_assert(longest_line == 0 || longest_line >= BLOCK);
+    g_auto(Reading) reading = {.place = {path, 0},
+                               .limit = limit,
+                               .held = g_string_new(NULL),
+                               .longest_line = longest_line};
+    if (!open_input(&reading, error) ||
+        (reading.is_sized && longest_line > 0 && !check_lines_ahead(&reading, error)) ||
+        !read_to_end(&reading, true, error) ||
+        (reading.parked != NULL && !unpark(&reading, error))) {
+        return NULL;
+    }
+    return g_steal_pointer(&reading.held);
 }
 
 FILE *pd_bytes_open(const char *path, size_t limit, GError **error)

@@ -1,6 +1,7 @@
 #include "formats/examples_csv.h"
 
 #include "base/arrays.h"
+#include "formats/compute/ids.h"
 #include "formats/table.h"
 
 #include <math.h>
@@ -8,11 +9,11 @@
 
 typedef struct {
     const char *label;
-    GPtrArray *features; /* their columns */
-    GHashTable *classes; /* from a label to its class plus one */
+    const GPtrArray *features; /* their columns */
+    PdIds *classes;
 } Layout;
 
-static bool add_row(Layout *layout, const PdTable *table, int row, PdExamples *examples,
+static bool add_row(const Layout *layout, const PdTable *table, int row, PdExamples *examples,
                     GError **error)
 {
     float *values = examples->values + (size_t)examples->count * layout->features->len;
@@ -28,12 +29,7 @@ static bool add_row(Layout *layout, const PdTable *table, int row, PdExamples *e
         return pd_refuse_at(error, pd_table_place(table, row),
                             "'%s' is empty; every row needs its class", layout->label);
     }
-    if (!g_hash_table_contains(layout->classes, label)) {
-        g_hash_table_insert(layout->classes, g_strdup(label),
-                            GUINT_TO_POINTER(g_hash_table_size(layout->classes) + 1));
-    }
-    examples->labels[examples->count++] =
-        GPOINTER_TO_UINT(g_hash_table_lookup(layout->classes, label)) - 1;
+    examples->labels[examples->count++] = pd_ids_number(layout->classes, label);
     return true;
 }
 
@@ -84,51 +80,78 @@ static void standardise(PdDataset *dataset)
     }
 }
 
+/* Every named column but the label. One without a name is a spreadsheet's row numbers. */
+static GPtrArray *list_features(const PdTable *table, const char *path, const char *label,
+                                GError **error)
+{
+    g_autoptr(GPtrArray) features = g_ptr_array_new_null_terminated(1, NULL, TRUE);
+    g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
+    for (const char *const *column = pd_table_columns(table); *column != NULL; column++) {
+        if (**column == '\0' || strcmp(*column, label) == 0) {
+            continue;
+        }
+        if (!g_hash_table_add(names, (void *)*column)) {
+            pd_refuse(error, "%s: two columns are named '%s'; give each its own name", path,
+                      *column);
+            return NULL;
+        }
+        g_ptr_array_add(features, (void *)*column);
+    }
+    return g_steal_pointer(&features);
+}
+
+static PdTable *read_test_table(const char *path, const Layout *layout, GError **error)
+{
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_strv_builder_addv(builder, (const char **)layout->features->pdata);
+    g_strv_builder_add(builder, layout->label);
+    g_auto(GStrv) columns = g_strv_builder_end(builder);
+    return pd_table_read(path, (const char *const *)columns, error);
+}
+
+/* Without a `test` table, every `hold_out`-th row is held out. */
+static bool add_rows(const Layout *layout, const PdTable *train, const PdTable *test, int hold_out,
+                     PdDataset *dataset, GError **error)
+{
+    int rows = pd_table_rows(train);
+    make_room(&dataset->train, rows, layout->features->len);
+    make_room(&dataset->test, test != NULL ? pd_table_rows(test) : rows / hold_out,
+              layout->features->len);
+    for (int row = 0; row < rows; row++) {
+        bool is_held_out = test == NULL && (row + 1) % hold_out == 0;
+        if (!add_row(layout, train, row, is_held_out ? &dataset->test : &dataset->train, error)) {
+            return false;
+        }
+    }
+    for (int row = 0; test != NULL && row < pd_table_rows(test); row++) {
+        if (!add_row(layout, test, row, &dataset->test, error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
 bool pd_examples_csv_read(const PdRealSpec *spec, PdDataset *dataset, GError **error)
 {
     g_autofree char *label = g_strdelimit(g_ascii_strdown(spec->label, -1), " -", '_');
     g_autoptr(PdTable) train =
         pd_table_read(spec->train_path, (const char *[]){label, NULL}, error);
-    g_autoptr(PdTable) test = NULL;
-    if (train == NULL ||
-        (spec->test_path != NULL &&
-         (test = pd_table_read(spec->test_path, pd_table_columns(train), error)) == NULL)) {
+    g_autoptr(GPtrArray) features =
+        train != NULL ? list_features(train, spec->train_path, label, error) : NULL;
+    if (features == NULL) {
         return false;
     }
-    g_autoptr(GPtrArray) features = g_ptr_array_new();
-    g_autoptr(GHashTable) classes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
-    /* A column without a name is a spreadsheet's row numbers. */
-    for (const char *const *column = pd_table_columns(train); *column != NULL; column++) {
-        if (**column != '\0' && !g_hash_table_add(names, (void *)*column)) {
-            return pd_refuse(error, "%s: two columns are named '%s'; give each its own name",
-                             spec->train_path, *column);
-        }
-        if (**column != '\0' && strcmp(*column, label) != 0) {
-            g_ptr_array_add(features, (void *)*column);
-        }
-    }
-    if (!check_rows_are_whole(train, features, error) ||
-        !check_rows_are_whole(test, features, error)) {
+    g_auto(PdIds) classes = pd_ids_new();
+    Layout layout = {label, features, &classes};
+    g_autoptr(PdTable) test =
+        spec->test_path != NULL ? read_test_table(spec->test_path, &layout, error) : NULL;
+    if ((spec->test_path != NULL && test == NULL) ||
+        !check_rows_are_whole(train, features, error) ||
+        !check_rows_are_whole(test, features, error) ||
+        !add_rows(&layout, train, test, spec->hold_out, dataset, error)) {
         return false;
     }
-    Layout layout = {label, features, classes};
-    int rows = pd_table_rows(train);
-    make_room(&dataset->train, rows, features->len);
-    make_room(&dataset->test, test != NULL ? pd_table_rows(test) : rows / spec->hold_out,
-              features->len);
-    for (int row = 0; row < rows; row++) {
-        bool is_held_out = test == NULL && (row + 1) % spec->hold_out == 0;
-        if (!add_row(&layout, train, row, is_held_out ? &dataset->test : &dataset->train, error)) {
-            return false;
-        }
-    }
-    for (int row = 0; test != NULL && row < pd_table_rows(test); row++) {
-        if (!add_row(&layout, test, row, &dataset->test, error)) {
-            return false;
-        }
-    }
-    dataset->classes = (int)g_hash_table_size(classes);
+    dataset->classes = pd_length(classes.spellings);
     standardise(dataset);
     return true;
 }

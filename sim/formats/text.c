@@ -19,9 +19,9 @@ static void unify_line_ends(char *text)
     *out = '\0';
 }
 
-char *pd_text_read(const char *path, size_t limit, GError **error)
+char *pd_text_read_lines(const char *path, size_t limit, size_t longest_line, GError **error)
 {
-    g_autoptr(GString) bytes = pd_bytes_read_to_zero(path, limit, error);
+    g_autoptr(GString) bytes = pd_bytes_read_to_zero(path, limit, longest_line, error);
     if (bytes == NULL) {
         return NULL;
     }
@@ -39,6 +39,11 @@ char *pd_text_read(const char *path, size_t limit, GError **error)
     }
     unify_line_ends(bytes->str);
     return g_string_free(g_steal_pointer(&bytes), FALSE);
+}
+
+char *pd_text_read(const char *path, size_t limit, GError **error)
+{
+    return pd_text_read_lines(path, limit, 0, error);
 }
 
 bool pd_output_check(const char *path, bool force, GError **error)

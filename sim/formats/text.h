@@ -7,6 +7,9 @@
  * ends. More than `limit` bytes are refused. */
 char *pd_text_read(const char *path, size_t limit, GError **error);
 
+/* The same, but it refuses a line of more than `longest_line` bytes, which is at least 64 KiB. */
+char *pd_text_read_lines(const char *path, size_t limit, size_t longest_line, GError **error);
+
 /* Refuses a path that holds something already, unless `force`. */
 bool pd_output_check(const char *path, bool force, GError **error);
 

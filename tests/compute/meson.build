@@ -1,4 +1,4 @@
-foreach name : ['ratings', 'sgd', 'profiles']
+foreach name : ['ratings', 'examples', 'sgd', 'profiles']
   test(
     'compute-' + name,
     executable('test-compute-' + name, name + '.c', dependencies: test_support),

@@ -39,6 +39,8 @@ static void every_format_gives_the_same_ratings(void)
         "\xEF\xBB\xBFUser;Item;Rating\r\n10;7;3,5\r\n2;9;4\r\n;;\r\n2;7;-1\r\n",
         "Ratings for 2024\n\n10,7,3.5\n2,9,4\n2,7,-1\n",
         "Saved 3 May, 2024\n,rating,movieId,userId\n0,3.5,7,10\n1,4,9,2\n2,-1,7,2\n",
+        "Keys,,Values\nrating,user,item\n3.5,10,7.0\n4,2,9\n-1,2.0,7\n",
+        "Robert,x,3.5\nZo\u00EB,y,4\nZoe\u0308,x,-1\n",
         "who,what,liking\n#bo,\"A, B\",\"3,5\"\nal,\"A, C\",4\nal,\"A, B\",-1\n",
     };
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
@@ -84,6 +86,7 @@ static void a_bad_line_is_named(void)
         {"1,1,5\n2,2,3,5\n", "ratings:2: *4 cells and the first 3*"},
         {"1 1 5\n2 2 inf\n", "ratings:2: *limit*"},
         {"1;1;5\n2;2;1,234\n", "ratings:2: *thousands*"},
+        {"1;1;3,5\n2;2;1.234\n", "ratings:2: the point *thousands*"},
         {"1,1,5\n2,\"2,5\n", "ratings:2: *quote*"},
         {"a,b,time,rating\n1,1,99,5\n", "ratings:1: *which columns*"},
         {"user,item,rating\n", "ratings: there are no ratings*"},
@@ -99,6 +102,26 @@ static void a_bad_line_is_named(void)
     }
 }
 
+static void a_line_may_have_64_kib_and_no_more(void)
+{
+    for (int over = 0; over < 2; over++) {
+        g_autofree char *id = g_strnfill((gsize)(65536 - 4 + over), 'x');
+        g_autofree char *text = g_strdup_printf("1,1,5\r\n2,2,4\r\n%s,1,5\r\n3,3,3\r\n", id);
+        write_file("plain", "%s", text);
+        gzFile file = gzopen("packed", "wb");
+        gzputs(file, text);
+        gzclose(file);
+        for (int is_packed = 0; is_packed < 2; is_packed++) {
+            const char *path = is_packed ? "packed" : "plain";
+            if (over) {
+                paddock_fails(2, "*:3: *limit of 65536 bytes*", "sgd %s", path);
+            } else {
+                paddock_ok("sgd %s --epochs 1 --threads 1", path);
+            }
+        }
+    }
+}
+
 int main(int argc, char **argv)
 {
     test_init(&argc, &argv);
@@ -106,5 +129,6 @@ int main(int argc, char **argv)
     ADD_TEST(a_symmetric_matrix_is_mirrored);
     ADD_TEST(holding_out_equals_a_test_file);
     ADD_TEST(a_bad_line_is_named);
+    ADD_TEST(a_line_may_have_64_kib_and_no_more);
     return g_test_run();
 }

@@ -195,25 +195,12 @@ static void factorisation_learns_a_low_rank_matrix(void)
     assert_near(number_at(run, "reached"), 1, 0);
 }
 
-static void write_idx(const char *path, guint8 items, int bytes)
-{
-    guint8 file[64] = {0, 0, 8, 2, 0, 0, 0, items, 0, 0, 0, strstr(path, "images") != NULL ? 4 : 1};
-    g_mkdir_with_parents("idx", 0777);
-    g_assert_true(g_file_set_contents(path, (const char *)file, 12 + bytes, NULL));
-}
-
 static void bad_data_is_named(void)
 {
     const char *with = "run clouds.yaml --set workload.learner.data=";
     paddock_fails(2, "*there is nothing at*gone.csv*", "%sgone.csv", with);
     paddock_fails(2, "*4 features and 3 classes*[4, ..., 3]*",
                   "run clouds.yaml --set workload.shape.layers.0=5");
-    write_idx("idx/train-images", 3, 12);
-    paddock_fails(2, "*no file like train-labels*", "%sidx", with);
-    write_idx("idx/train-labels", 2, 2);
-    paddock_fails(2, "*3 images*2 labels*", "%sidx", with);
-    write_idx("idx/train-labels", 3, 2);
-    paddock_fails(2, "*train-labels is truncated*promises 3 bytes*", "%sidx", with);
     write_file("typo.csv", "x,label\n1,a\noops,b\n");
     paddock_fails(2, "*typo.csv:3: x: 'oops' is not a number*", "%stypo.csv", with);
 }

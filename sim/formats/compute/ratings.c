@@ -1,67 +1,21 @@
 #include "formats/compute/ratings.h"
 
 #include "base/arrays.h"
+#include "formats/compute/ids.h"
 #include "formats/compute/kernel_error.h"
 #include "formats/compute/rating_lines.h"
 
-#include <string.h>
-
 typedef struct {
-    GHashTable *numbers; /* from an id's key to its number */
-    GPtrArray *ids;
-} Ids;
-
-typedef struct {
-    Ids users, items;
+    PdIds users, items;
     GArray *train, *test;
     int hold_out; /* 1 while the test file is read */
 } Collector;
 
-/* Spreadsheets drop a number's leading zeros, so 007 and 7 are one id. */
-static const char *key_of(const char *id)
-{
-    if (*id == '0' && id[strspn(id, "0123456789")] == '\0') {
-        id += MIN(strspn(id, "0"), strlen(id) - 1);
-    }
-    return id;
-}
-
-static uint32_t number_of(Ids *ids, const char *id)
-{
-    void *number = NULL;
-    if (!g_hash_table_lookup_extended(ids->numbers, key_of(id), NULL, &number)) {
-        char *own = g_strdup(id);
-        number = GUINT_TO_POINTER(ids->ids->len);
-        g_ptr_array_add(ids->ids, own);
-        g_hash_table_insert(ids->numbers, (char *)key_of(own), number);
-    }
-    return GPOINTER_TO_UINT(number);
-}
-
-static int compare_ids(const void *a, const void *b)
-{
-    const char *left = key_of(*(const char *const *)a);
-    const char *right = key_of(*(const char *const *)b);
-    int longer = (strlen(left) > strlen(right)) - (strlen(left) < strlen(right));
-    return longer != 0 ? longer : strcmp(left, right);
-}
-
-/* Returns the new number of each old one. */
-static uint32_t *sort_ids(Ids *ids)
-{
-    uint32_t *renumbered = pd_new(uint32_t, ids->ids->len);
-    g_ptr_array_sort(ids->ids, compare_ids);
-    for (guint i = 0; i < ids->ids->len; i++) {
-        renumbered[number_of(ids, ids->ids->pdata[i])] = i;
-    }
-    return renumbered;
-}
-
 static Collector collector_new(int hold_out)
 {
     return (Collector){
-        .users = {g_hash_table_new(g_str_hash, g_str_equal), g_ptr_array_new_full(0, g_free)},
-        .items = {g_hash_table_new(g_str_hash, g_str_equal), g_ptr_array_new_full(0, g_free)},
+        .users = pd_ids_new(),
+        .items = pd_ids_new(),
         .train = pd_array_new(pk_rating),
         .test = pd_array_new(pk_rating),
         .hold_out = hold_out,
@@ -70,10 +24,8 @@ static Collector collector_new(int hold_out)
 
 static void collector_clear(Collector *collector)
 {
-    g_hash_table_unref(collector->users.numbers);
-    g_hash_table_unref(collector->items.numbers);
-    g_ptr_array_unref(collector->users.ids);
-    g_ptr_array_unref(collector->items.ids);
+    pd_ids_clear(&collector->users);
+    pd_ids_clear(&collector->items);
     g_array_unref(collector->train);
     g_array_unref(collector->test);
 }
@@ -89,14 +41,14 @@ static void collect(Collector *collector, pk_rating rating)
 static void collect_line(const char *user, const char *item, float value, void *context)
 {
     Collector *collector = context;
-    uint32_t user_number = number_of(&collector->users, user);
-    collect(collector, (pk_rating){user_number, number_of(&collector->items, item), value});
+    uint32_t user_number = pd_ids_number(&collector->users, user);
+    collect(collector, (pk_rating){user_number, pd_ids_number(&collector->items, item), value});
 }
 
 static void renumber(Collector *collector)
 {
-    g_autofree uint32_t *user = sort_ids(&collector->users);
-    g_autofree uint32_t *item = sort_ids(&collector->items);
+    g_autofree uint32_t *user = pd_ids_sort(&collector->users);
+    g_autofree uint32_t *item = pd_ids_sort(&collector->items);
     GArray *sets[] = {collector->train, collector->test};
     for (size_t set = 0; set < G_N_ELEMENTS(sets); set++) {
         for (guint i = 0; i < sets[set]->len; i++) {
@@ -133,11 +85,11 @@ PdRatings *pd_ratings_read(const char *path, const char *test_path, int hold_out
     }
     collector.hold_out = hold_out;
     renumber(&collector);
-    PdRatings *ratings =
-        take_sets(&collector, collector.users.ids->len, collector.items.ids->len, error);
+    PdRatings *ratings = take_sets(&collector, collector.users.spellings->len,
+                                   collector.items.spellings->len, error);
     if (ratings != NULL) {
-        ratings->user_ids = g_ptr_array_ref(collector.users.ids);
-        ratings->item_ids = g_ptr_array_ref(collector.items.ids);
+        ratings->user_ids = g_ptr_array_ref(collector.users.spellings);
+        ratings->item_ids = g_ptr_array_ref(collector.items.spellings);
     }
     return ratings;
 }

@@ -1,0 +1,22 @@
+/* Numbers the texts that name users, items or classes. Spellings that only a spreadsheet or an
+ * editor would tell apart are one id: 7, 007 and 7.0, or an accent composed and apart. */
+#pragma once
+
+#include "base/error.h"
+
+typedef struct {
+    GPtrArray *spellings; /* each number's first */
+    GHashTable *numbers;  /* from every spelling, and from its plain form */
+    GStringChunk *keys;
+} PdIds;
+
+PdIds pd_ids_new(void);
+void pd_ids_clear(PdIds *ids);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(PdIds, pd_ids_clear)
+
+/* A new id gets the next number, from 0. `text` must be UTF-8. */
+uint32_t pd_ids_number(PdIds *ids, const char *text);
+
+/* Sorts `spellings`, shorter ones first so that numbers keep their order. Returns the new place of
+ * each number, which pd_ids_number goes on giving. */
+uint32_t *pd_ids_sort(PdIds *ids);
