@@ -1,6 +1,6 @@
 # An estimate: the peaks are published, and the shares of them that kernels reach are assumed.
 version: 1
-source: NVIDIA's datasheet
+source: glennklockwood.com/garden/processors/h100
 device: NVIDIA H100 SXM5 80GB
 fp32_tflops: 67
 tensor_tflops: 989  # dense fp16

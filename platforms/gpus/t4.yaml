@@ -1,8 +1,8 @@
 # An estimate: the peaks are published, and the shares of them that kernels reach are assumed.
 version: 1
-source: NVIDIA's datasheet
+source: sysrqmts.com/en/gpus/nvidia/tesla/t4
 device: NVIDIA T4
 fp32_tflops: 8.1
 tensor_tflops: 65  # dense fp16
 bandwidth: 320GB/s
-memory: 16GB
+memory: 16GB  # nvidia-smi shows 15,360 MiB
