@@ -1,4 +1,4 @@
-/* MSCCL programs of two GPUs and one chunk, written here by hand; and the limits on exports. */
+/* MSCCL programs of two GPUs and one chunk, written out here; and the limits on exports. */
 #include "plans/graphs.h"
 
 #include <string.h>
@@ -74,6 +74,48 @@ static void wrong_programs_fail_with_their_line(void)
     paddock_fails(1, "*a.xml:5:*no receive to match*", "verify a.xml");
 }
 
+/* Replaces the first `old` in a.xml. */
+static void edit_program(const char *old, const char *new)
+{
+    g_autofree char *text = read_file("a.xml");
+    g_autoptr(GString) edited = g_string_new(text);
+    g_assert_cmpuint(g_string_replace(edited, old, new, 1), ==, 1);
+    write_file("a.xml", "%s", edited->str);
+}
+
+/* The runtime keeps one flag a block: the number of its last step that had `hasdep`. GPU 1's last
+ * block adds what its first receives. */
+static void waits_end_as_in_the_runtime(void)
+{
+    write_program(true, "s i i, rrc i i", "s i i, r s s; re s i 0");
+    paddock_fails(1, "*races the step*", "verify a.xml");
+    edit_program("hasdep='1'/>\n<step s='1' type='r'", "hasdep='0'/>\n<step s='1' type='r'");
+    paddock_ok("verify a.xml");
+    edit_program("hasdep='1'/>\n</tb>\n<tb", "hasdep='0'/>\n</tb>\n<tb");
+    paddock_fails(1, "*deadlocks*never announced*", "verify a.xml");
+    write_program(true, "s i i, r i i", "rrcs i i 1; nop i i");
+    paddock_fails(1, "*deadlocks*never announced*", "verify a.xml");
+}
+
+static void blocks_come_in_any_order_but_without_gaps(void)
+{
+    write_program(true, "s i i, r i i; cpy i s 1", "rrcs i i");
+    edit_program("<tb id='1'", "<tb id='2'");
+    paddock_fails(2, "*block 2 but no block 1*", "verify a.xml");
+    edit_program("<tb id='2'", "<tb id='0'");
+    paddock_fails(2, "*block 0 of GPU 0 is described twice*", "verify a.xml");
+    edit_program("<tb id='0'", "<tb id='1'");
+    edit_program("depid='1' deps='0'", "depid='1' deps='1'");
+    assert_rounds(2, false);
+}
+
+static void a_gzipped_program_is_known_by_its_name(void)
+{
+    write_program(true, "s i i, r i i", "rrcs i i");
+    g_assert_true(g_spawn_command_line_sync("gzip a.xml", NULL, NULL, NULL, NULL));
+    paddock_ok("verify a.xml.gz");
+}
+
 static void broken_xml_is_refused(void)
 {
     write_program(true, "send i i", "r i i");
@@ -117,7 +159,37 @@ static void exports_keep_to_the_limits_or_name_one(void)
     write_swaps(33, 1, true);
     paddock_fails(2, "*allows 32 channels*", "export msccl 'a&b.json'");
     write_swaps(1500, 1, false);
-    paddock_fails(2, "*allows 4096 XML elements*", "export msccl 'a&b.json' --steps 256");
+    paddock_fails(2, "*allows 4095 XML elements*", "export msccl 'a&b.json' --steps 256");
+    write_swaps(1, 32769, false);
+    paddock_fails(2, "*allows 1024 GPUs and 32768 chunks*", "export msccl 'a&b.json'");
+}
+
+/* GPU 0 has two blocks for each of the others, and its first `gpus` - 1 are waited for. */
+static void write_star(int gpus)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_string_printf(text, "{\"gpus\": %d, \"chunks\": 1, \"sends\": [", gpus);
+    for (int gpu = 1; gpu < gpus; gpu++) {
+        g_string_append_printf(
+            text,
+            "{\"round\": 0, \"from\": %d, \"to\": 0, \"chunk\": 0, \"op\": \"reduce\"},"
+            "{\"round\": 1, \"from\": 0, \"to\": %d, \"chunk\": 0, \"op\": \"copy\"},",
+            gpu, gpu);
+    }
+    write_file("star.json", "%.*s]}", (int)text->len - 1, text->str);
+}
+
+static void a_channel_has_32_blocks_at_most(void)
+{
+    write_star(40);
+    g_auto(Outcome) outcome = paddock("export msccl star.json");
+    g_auto(GStrv) gpus = g_strsplit(outcome.out, "</gpu>", 2);
+    g_auto(GStrv) between_blocks = g_strsplit(gpus[0], "chan=\"0\"", -1);
+    g_assert_cmpuint(g_strv_length(between_blocks) - 1, ==, 32);
+    write_file("star.xml", "%s", outcome.out);
+    paddock_ok("verify star.xml");
+    write_star(140);
+    paddock_fails(2, "*allows 128 thread blocks to be waited for*", "export msccl star.json");
 }
 
 int main(int argc, char **argv)
@@ -125,7 +197,11 @@ int main(int argc, char **argv)
     test_init(&argc, &argv);
     ADD_TEST(every_type_of_step_is_followed);
     ADD_TEST(wrong_programs_fail_with_their_line);
+    ADD_TEST(waits_end_as_in_the_runtime);
+    ADD_TEST(blocks_come_in_any_order_but_without_gaps);
+    ADD_TEST(a_gzipped_program_is_known_by_its_name);
     ADD_TEST(broken_xml_is_refused);
+    ADD_TEST(a_channel_has_32_blocks_at_most);
     ADD_TEST(exports_keep_to_the_limits_or_name_one);
     return g_test_run();
 }

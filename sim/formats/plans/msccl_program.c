@@ -55,7 +55,25 @@ bool pd_msccl_fail(const PdMscclProgram *program, int step, GError **error, cons
     return pd_locate(error, (PdPlace){program->path, pd_msccl_step(program, step)->line});
 }
 
-static bool find_awaited(const PdMscclProgram *program, int index, GError **error)
+/* For each number that `deps` may give, the step whose end lets the waiter go on; or -1. A block
+ * announces a step's number only if it has `hasdep` and is no nop, and that serves all who wait for
+ * it or a lower one. A nop that waits for nothing has no number. */
+static void find_releasers(const PdMscclProgram *program, const PdMscclBlock *block, int *releaser)
+{
+    int numbered = 0;
+    int served = 0;
+    for (int index = block->first_step; index < block->first_step + block->steps; index++) {
+        const PdMscclStep *step = pd_msccl_step(program, index);
+        bool is_nop = step->count == 0;
+        numbered += !is_nop || step->awaited_block >= 0;
+        while (!is_nop && step->is_awaited && served < numbered) {
+            releaser[block->first_step + served++] = index;
+        }
+    }
+}
+
+static bool find_awaited(const PdMscclProgram *program, int index, const int *releaser,
+                         GError **error)
 {
     PdMscclStep *step = pd_msccl_step(program, index);
     const PdMscclGpu *gpu = &program->gpu[pd_msccl_block(program, step->block)->gpu];
@@ -71,11 +89,13 @@ static bool find_awaited(const PdMscclProgram *program, int index, GError **erro
                             "'depid' and 'deps' name step %d of block %d, which this GPU lacks",
                             step->awaited_step, step->awaited_block);
     }
-    step->awaited = block->first_step + step->awaited_step;
-    return pd_msccl_step(program, step->awaited)->is_awaited ||
+    int named = block->first_step + step->awaited_step;
+    step->awaited = releaser[named];
+    return step->awaited >= 0 ||
            pd_msccl_fail(program, index, error,
-                         "deadlocks: it waits for the step on line %d, which has hasdep=\"0\"",
-                         pd_msccl_step(program, step->awaited)->line);
+                         "deadlocks: it waits for the step on line %d, whose end is never "
+                         "announced; that takes hasdep=\"1\" on a step that is no nop",
+                         pd_msccl_step(program, named)->line);
 }
 
 /* The block of a GPU that sends to, or receives from, a peer on a channel; or NULL. */
@@ -128,7 +148,9 @@ static bool pair_transfers(const PdMscclProgram *program, const PdMscclBlock *bl
 
 bool pd_msccl_connect(PdMscclProgram *program, GError **error)
 {
+    g_autofree int *releaser = pd_ints_filled(pd_length(program->steps), -1);
     for (int i = 0; i < pd_length(program->blocks); i++) {
+        find_releasers(program, pd_msccl_block(program, i), releaser);
         if (!pair_transfers(program, pd_msccl_block(program, i), error)) {
             return false;
         }
@@ -137,7 +159,7 @@ bool pd_msccl_connect(PdMscclProgram *program, GError **error)
         if (pd_msccl_step(program, i)->type->receives && pd_msccl_step(program, i)->sender < 0) {
             return pd_msccl_fail(program, i, error, "deadlocks: nothing is sent to it");
         }
-        if (!find_awaited(program, i, error)) {
+        if (!find_awaited(program, i, releaser, error)) {
             return false;
         }
     }

@@ -31,7 +31,7 @@ typedef struct {
 typedef struct {
     const PdMscclType *type;
     PdMscclSlot source, target;
-    int count;
+    int count; /* of chunks; 0 for a nop */
     int block;
     int awaited_block, awaited_step; /* as written: within the GPU, and within that block */
     bool is_awaited;
@@ -63,8 +63,9 @@ typedef struct {
     GArray *blocks, *steps;
 } PdMscclProgram;
 
-/* Reads it, and pairs each send with its receive. */
+/* Reads it, and connects it. `path` must outlive it. */
 PdMscclProgram *pd_msccl_read(const char *path, GError **error);
+/* Pairs each send with its receive, and each waiter with the step that lets it go on. */
 bool pd_msccl_connect(PdMscclProgram *program, GError **error);
 void pd_msccl_free(PdMscclProgram *program);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PdMscclProgram, pd_msccl_free)
@@ -90,6 +91,5 @@ bool pd_msccl_fail(const PdMscclProgram *program, int step, GError **error, cons
  * when it is received. */
 int *pd_msccl_order(const PdMscclProgram *program, bool is_buffered, GError **error);
 
-/* Fails if two steps touch a slot, one of them writing, and nothing makes one wait for the other.
- */
+/* Fails if two steps touch a slot, one of them writing, and neither waits for the other. */
 bool pd_msccl_check_races(const PdMscclProgram *program, const int *order, GError **error);

@@ -16,7 +16,7 @@ enum {
 typedef struct {
     PdMscclProgram *program;
     int depth, line;
-    int gpu; /* the open one */
+    int gpu, block; /* the open ones */
     int chunks_moved;
     const char *element;
     const char **names, **values;
@@ -98,14 +98,29 @@ static bool read_block(Reader *reader, GError **error)
         !read_int(reader, "chan", 0, MOST_BLOCKS, &block.channel, error)) {
         return false;
     }
-    if (block.id != gpu->blocks++) {
-        return pd_refuse(error, "blocks count from 0 in order, so this 'id' must be %d",
-                         gpu->blocks - 1);
-    }
     if (block.send_peer == block.gpu || block.receive_peer == block.gpu) {
         return pd_refuse(error, "GPU %d is its own peer; write -1 for none", block.gpu);
     }
-    g_array_append_val(program->blocks, block);
+    gpu->blocks = MAX(gpu->blocks, block.id + 1);
+    g_array_set_size(program->blocks, (guint)(gpu->first_block + gpu->blocks));
+    reader->block = gpu->first_block + block.id;
+    if (pd_msccl_block(program, reader->block)->line != 0) {
+        return pd_refuse(error, "block %d of GPU %d is described twice", block.id, block.gpu);
+    }
+    *pd_msccl_block(program, reader->block) = block;
+    return true;
+}
+
+/* Blocks may come in any order. */
+static bool has_all_blocks(const Reader *reader, GError **error)
+{
+    const PdMscclGpu *gpu = &reader->program->gpu[reader->gpu];
+    for (int id = 0; id < gpu->blocks; id++) {
+        if (pd_msccl_block(reader->program, gpu->first_block + id)->line == 0) {
+            return pd_refuse(error, "GPU %d has a block %d but no block %d; ids count from 0",
+                             reader->gpu, gpu->blocks - 1, id);
+        }
+    }
     return true;
 }
 
@@ -131,7 +146,7 @@ static bool read_step(Reader *reader, GError **error)
     PdMscclProgram *program = reader->program;
     const PdMscclType *type = pd_msccl_type(attribute(reader, "type"));
     PdMscclStep step = {.type = type,
-                        .block = pd_length(program->blocks) - 1,
+                        .block = reader->block,
                         .line = reader->line,
                         .awaited = -1,
                         .sender = -1,
@@ -193,11 +208,15 @@ static void open_element(GMarkupParseContext *context, const char *element, cons
     }
 }
 
-static void close_element(GMarkupParseContext *context, const char *element, void *reader,
+static void close_element(GMarkupParseContext *context, const char *element, void *data,
                           GError **error)
 {
-    (void)context, (void)element, (void)error;
-    ((Reader *)reader)->depth--;
+    (void)context;
+    Reader *reader = data;
+    reader->depth--;
+    if (strcmp(element, "gpu") == 0) {
+        has_all_blocks(reader, error);
+    }
 }
 
 static bool parse(PdMscclProgram *program, const char *text, GError **error)

@@ -6,13 +6,19 @@
 #include "base/arrays.h"
 #include "formats/plans/msccl_program.h"
 
-/* The runtime's limits. */
+/* The limits of both runtimes, from the sources of microsoft/msccl and Azure/msccl-executor-nccl.
+ * They check most of them, but cut chunks' offsets to 16 bits and awaited blocks' ids to 8. */
 enum {
+    MOST_GPUS = 1024,
     MOST_CHANNELS = 32,
     MOST_BLOCKS = 216,
+    MOST_CHANNEL_BLOCKS = 32,
+    MOST_AWAITED_BLOCKS = 128,
     MOST_COUNT = 71,
-    MOST_ELEMENTS =
-        4096, /* that one rank reads: the algo, all GPUs, and its own blocks and steps */
+    MOST_CHUNKS = 32768, /* in one buffer */
+    /* That one rank reads: the algo, all GPUs, and its own blocks and steps. The parser has room
+     * for 4,096, but needs one for the end tags. */
+    MOST_ELEMENTS = 4095,
     MOST_NAME = 63,
     NONE = -1
 };
@@ -40,6 +46,8 @@ typedef struct {
     GArray *blocks;
     Cell *cells;
     int scratch, elements;
+    int channel_blocks[MOST_CHANNELS];
+    int highest_awaited; /* of its blocks */
 } Gpu;
 
 typedef struct {
@@ -119,6 +127,7 @@ static Mark add_step(Gpu *gpu, int block, PdMscclStep step, const GArray *waits)
         }
         step.awaited_block = wait.block;
         step.awaited_step = wait.step;
+        gpu->highest_awaited = MAX(gpu->highest_awaited, wait.block);
         g_array_index(block_at(gpu, wait.block)->steps, PdMscclStep, wait.step).is_awaited = true;
     }
     g_array_append_val(steps, step);
@@ -131,6 +140,7 @@ static int add_block(Gpu *gpu, Block block)
     block.steps = pd_array_new(PdMscclStep);
     g_array_append_val(gpu->blocks, block);
     gpu->elements++;
+    gpu->channel_blocks[block.channel]++;
     return pd_length(gpu->blocks) - 1;
 }
 
@@ -163,7 +173,8 @@ static bool find_connection(Exporter *exporter, const PdSend *send, const GArray
     }
     for (int tried = 0; tried < MOST_CHANNELS; tried++) {
         int channel = (send->channel + tried) % MOST_CHANNELS;
-        if (!is_taken[channel]) {
+        if (!is_taken[channel] &&
+            MAX(from->channel_blocks[channel], to->channel_blocks[channel]) < MOST_CHANNEL_BLOCKS) {
             int partner = add_block(to, (Block){.peer = send->from, .channel = channel});
             *found =
                 add_block(from, (Block){send->to, channel, send->channel, true, partner, NULL});
@@ -179,6 +190,12 @@ static bool check_limits(const Exporter *exporter, int rank, GError **error)
     const Gpu *gpu = &exporter->gpu[rank];
     if (gpu->blocks->len > MOST_BLOCKS) {
         return refuse_for_limit(error, rank, MOST_BLOCKS, "thread blocks a GPU");
+    }
+    if (gpu->highest_awaited >= MOST_AWAITED_BLOCKS) {
+        return refuse_for_limit(error, rank, MOST_AWAITED_BLOCKS, "thread blocks to be waited for");
+    }
+    if (gpu->scratch > MOST_CHUNKS) {
+        return refuse_for_limit(error, rank, MOST_CHUNKS, "chunks of scratch");
     }
     return 1 + exporter->plan->ranks + gpu->elements <= MOST_ELEMENTS ||
            refuse_for_limit(error, rank, MOST_ELEMENTS, "XML elements a rank");
@@ -331,16 +348,24 @@ static void clear_gpu(Gpu *gpu, int chunks)
     g_free(gpu->cells);
 }
 
+static bool check_sizes(const PdPlan *plan, GError **error)
+{
+    if (plan->ranks > MOST_GPUS || plan->chunks > MOST_CHUNKS) {
+        return pd_refuse(error, "MSCCL allows %d GPUs and %d chunks, and the plan has %d and %d",
+                         MOST_GPUS, MOST_CHUNKS, plan->ranks, plan->chunks);
+    }
+    /* A send takes an element at each end, and some GPU has at least the mean. */
+    return 2 * pd_plan_send_count(plan) / plan->ranks + plan->ranks < MOST_ELEMENTS ||
+           pd_refuse(error,
+                     "MSCCL allows %d XML elements a rank, too few for %" G_GINT64_FORMAT
+                     " sends on %d GPUs; make a plan with fewer --chunks",
+                     MOST_ELEMENTS, pd_plan_send_count(plan), plan->ranks);
+}
+
 char *pd_msccl_export(const PdPlan *plan, const PdMscclOptions *options, GError **error)
 {
     g_assert(plan->ranks > 0);
-    /* A send takes an element at each end, and some GPU has at least the mean. */
-    if (2 * pd_plan_send_count(plan) / plan->ranks + plan->ranks >= MOST_ELEMENTS ||
-        plan->chunks > MOST_ELEMENTS * MOST_COUNT) {
-        pd_refuse(error,
-                  "MSCCL allows %d XML elements a rank, too few for %" G_GINT64_FORMAT
-                  " sends on %d GPUs; make a plan with fewer --chunks",
-                  MOST_ELEMENTS, pd_plan_send_count(plan), plan->ranks);
+    if (!check_sizes(plan, error)) {
         return NULL;
     }
     g_autoptr(GArray) sends = pd_plan_expand(plan, error);

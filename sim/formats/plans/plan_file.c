@@ -33,13 +33,18 @@ static bool suits(const PdPlan *plan, const PdGroup *group, GError **error)
     return has_routes(plan, group, error);
 }
 
+bool pd_names_msccl(const char *path)
+{
+    g_autofree char *lower = g_ascii_strdown(path, -1);
+    return g_str_has_suffix(lower, ".xml") || g_str_has_suffix(lower, ".xml.gz");
+}
+
 PdPlan *pd_plan_file_read(const char *path, const PdGroup *group, PdPlanNotes *notes,
                           GError **error)
 {
     *notes = (PdPlanNotes){0};
-    g_autofree char *lower = g_ascii_strdown(path, -1);
     g_autoptr(PdPlan) plan =
-        g_str_has_suffix(lower, ".xml")
+        pd_names_msccl(path)
             ? pd_msccl_import(path, &notes->needs_buffers, error)
             : pd_plan_json_read(path, group != NULL ? group->graph : NULL, notes, error);
     if (plan != NULL && group != NULL && !suits(plan, group, error)) {

@@ -16,8 +16,11 @@ typedef struct {
     bool needs_buffers;   /* XML: it ends only if a send can finish before its receive starts */
 } PdPlanNotes;
 
-/* Reads a plan that is well formed, but may be wrong. A name that ends in .xml means MSCCL, whose
- * deadlocks and races are failures rather than refusals. Without a group, `via` is left out. */
+/* Whether the name ends in .xml or .xml.gz, and so is read as MSCCL. */
+bool pd_names_msccl(const char *path);
+
+/* Reads a plan that is well formed, but may be wrong. MSCCL's deadlocks and races are failures
+ * rather than refusals. Without a group, `via` is left out. */
 PdPlan *pd_plan_file_read(const char *path, const PdGroup *group, PdPlanNotes *notes,
                           GError **error);
 
