@@ -149,6 +149,9 @@ static void hopeless_problems_are_refused(void)
 {
     paddock_fails(2, "*64 GPUs*too large*", "synth a100-tapered --exact");
     paddock_fails(2, "*too large*fewer --chunks*", "synth dgx1 --exact --chunks 1000");
+    /* Two links count up to 1,000 for each of 4,000 chunks, in each of 4 rounds. */
+    write_edges("uneven.yaml", 2, "0-1 0-1:1000");
+    paddock_fails(2, "*too large*counters*", "synth uneven.yaml --exact --chunks 4000");
     write_edges("apart.yaml", 4, "0-1 2-3");
     paddock_fails(2, "*unreachable*", "synth apart.yaml --exact");
     paddock_fails(2, "*add --exact*", "synth dgx1 --size 1MiB --lp m2.lp");

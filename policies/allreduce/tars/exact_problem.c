@@ -8,6 +8,7 @@
 enum {
     MOST_RANKS = 32,
     MOST_VARIABLES = 400000,
+    MOST_COUNTERS = 4000000,
     MOST_CAPACITY = 1 << 20,
     FAR = 1 << 20
 };
@@ -125,20 +126,39 @@ static double count_variables(const Problem *problem, PdPlanForm form, int round
     return (double)problem->chunks * rounds * problem->overlay->arcs * each_send;
 }
 
+/* The solver keeps a link to its capacity with that many variables for each send that may take it.
+ */
+static double count_counters(const Problem *problem, int rounds)
+{
+    double counters = 0;
+    for (int link = 0; link < problem->graph.links; link++) {
+        double sends = (double)problem->chunks * problem->overlay->users[link];
+        double capacity = problem->graph.bandwidth[link];
+        counters += sends > capacity ? sends * capacity : 0;
+    }
+    return rounds * counters;
+}
+
 bool problem_fits(const Problem *problem, PdPlanForm form, int rounds)
 {
-    return count_variables(problem, form, rounds) <= MOST_VARIABLES;
+    return count_variables(problem, form, rounds) <= MOST_VARIABLES &&
+           count_counters(problem, rounds) <= MOST_COUNTERS;
 }
 
 bool problem_admits(const Problem *problem, PdPlanForm form, int rounds)
 {
     const PdHost *host = problem->overlay->host;
-    if (!problem_fits(problem, form, rounds)) {
+    if (count_variables(problem, form, rounds) > MOST_VARIABLES) {
         host->refuse(host,
                      "the exact model is too large: %d chunks in %d rounds take about %.0f "
                      "variables, and the limit is %d; use fewer --chunks%s, or leave out --exact",
                      problem->chunks, rounds, count_variables(problem, form, rounds),
                      MOST_VARIABLES, form == PD_FORM_GENERAL ? " or --form tree" : "");
+    } else if (count_counters(problem, rounds) > MOST_COUNTERS) {
+        host->refuse(host,
+                     "the exact model is too large: its links' capacities take about %.0f "
+                     "counters, and the limit is %d; use fewer --chunks, or leave out --exact",
+                     count_counters(problem, rounds), MOST_COUNTERS);
     }
     return problem_fits(problem, form, rounds);
 }

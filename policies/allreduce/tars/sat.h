@@ -18,7 +18,8 @@ void solver_free(Solver *solver);
 /* Holds for the next call of solver_run alone. */
 void solver_assume(Solver *solver, int literal);
 
-/* Counting conflicts, rather than time, gives the same answer on every machine. */
+/* Counting conflicts, rather than time, gives the same answer on every machine that has the
+ * same CaDiCaL. */
 Verdict solver_run(Solver *solver, int conflicts);
 
 /* After a verdict of FEASIBLE, and before any other call. */
