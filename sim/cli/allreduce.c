@@ -168,13 +168,10 @@ static bool run(const PdArguments *arguments, GError **error)
     int exact = 0;
     bool is_sound = document != NULL &&
                     (fidelity == NULL || pd_option_read(fidelity, &fidelity_key, &exact, error)) &&
-                    pd_flag_check_output(arguments, "plot", error);
+                    pd_flag_check_plot(arguments, error);
     g_autoptr(PdPlatform) platform = is_sound ? pd_platform_read(document, error) : NULL;
-    if (platform == NULL) {
+    if (platform == NULL || !pd_check_has_peers(platform, error)) {
         return false;
-    }
-    if (pd_platform_graph(platform)->gpus < 2) {
-        return pd_refuse(error, "'%s' has one GPU; an allreduce needs two or more", platform->name);
     }
     PdAllreduceTest test = {platform, NULL, sizes, exact == 1};
     return time_policies(arguments, settings, document, test, error);

@@ -9,4 +9,5 @@ sim_sources += files(
   'staging.c',
   'synth.c',
   'training_data.c',
+  'verify.c',
 )

@@ -1,4 +1,4 @@
-/* The work behind `paddock synth` and `paddock verify`. */
+/* The work behind `paddock synth`. */
 #pragma once
 
 #include "run/child.h"
@@ -17,13 +17,3 @@ typedef struct {
 
 /* A PdWork for a PdSynthesis. Returns what `synth --json` prints. */
 json_t *pd_synthesis_work(void *synthesis, PdPulse *pulse, GError **error);
-
-typedef struct {
-    const char *path;
-    const PdPlatform *platform; /* to time the plan on; may be NULL */
-    double bytes;               /* 0 for the size that the plan was made for */
-    bool link_use;
-} PdVerification;
-
-/* A PdWork for a PdVerification. Returns what `verify --json` prints, for a wrong plan too. */
-json_t *pd_verification_work(void *verification, PdPulse *pulse, GError **error);

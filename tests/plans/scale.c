@@ -127,6 +127,15 @@ static void both_plots_are_drawn(void)
     g_assert_true(strstr(sizes, "tars") != NULL && strstr(sizes, "lower bound") != NULL);
 }
 
+static void outputs_replace_nothing_unasked(void)
+{
+    write_file("mine.dat", "1 2\n");
+    paddock_fails(2, "*mine.dat exists*", "synth dgx1 --size 1KiB --plot mine.png");
+    paddock_fails(2, "*mine.dat exists*", "allreduce dgx1 --plot mine.png");
+    paddock_fails(2, "*both name same*", "synth dgx1 --exact --out same --lp same");
+    paddock_fails(0, "*holds JSON*export msccl*", "synth dgx1 --size 1KiB --out plan.xml");
+}
+
 int main(int argc, char **argv)
 {
     test_init(&argc, &argv);
@@ -139,5 +148,6 @@ int main(int argc, char **argv)
     ADD_TEST(training_takes_the_time_of_its_plan);
     ADD_TEST(a_slow_link_causes_one_charged_replan);
     ADD_TEST(both_plots_are_drawn);
+    ADD_TEST(outputs_replace_nothing_unasked);
     return g_test_run();
 }

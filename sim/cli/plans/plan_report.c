@@ -1,6 +1,5 @@
 #include "cli/plans/plan_report.h"
 
-#include "formats/text.h"
 #include "study/plot/figure.h"
 
 #include <stdio.h>
@@ -9,10 +8,17 @@ enum {
     MOST_RUNS_SHOWN = 4
 };
 
-bool pd_flag_check_output(const PdArguments *arguments, const char *name, GError **error)
+bool pd_flag_check_plot(const PdArguments *arguments, GError **error)
 {
-    const char *path = pd_flag_text(arguments, name);
-    return path == NULL || pd_output_check(path, pd_flag_is_set(arguments, "force"), error);
+    const char *path = pd_flag_text(arguments, "plot");
+    return path == NULL || pd_flag_is_set(arguments, "force") ||
+           pd_figure_check_output(path, error);
+}
+
+bool pd_check_has_peers(const PdPlatform *platform, GError **error)
+{
+    return pd_platform_graph(platform)->gpus > 1 ||
+           pd_refuse(error, "'%s' has one GPU; an allreduce needs two or more", platform->name);
 }
 
 static PdText quantity(const json_t *object, const char *key, PdDimension dimension)

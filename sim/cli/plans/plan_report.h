@@ -1,15 +1,21 @@
-/* Shows the summaries of run/certificate.h to people. */
+/* What the commands on plans share: checks of their input, and run/certificate.h's summaries for
+ * people. */
 #pragma once
 
 #include "cli/command.h"
+#include "scenario/platform.h"
 
 #define PD_FLAG_LINK_PLOT                                                                          \
     {                                                                                              \
         "plot", 0, "FILE", "Draw link use over time, as .png, .svg or .pdf"                        \
     }
 
-/* Refuses a flag's file if it exists, unless --force is given. */
-bool pd_flag_check_output(const PdArguments *arguments, const char *name, GError **error);
+/* Refuses --plot if it would replace the image or a user's file beside it, unless --force is given.
+ */
+bool pd_flag_check_plot(const PdArguments *arguments, GError **error);
+
+/* Refuses a platform of one GPU. */
+bool pd_check_has_peers(const PdPlatform *platform, GError **error);
 
 /* Its sizes and replicas; and its time, bound, cut and gap if it has them. */
 void pd_report_plan(const json_t *summary);

@@ -1,12 +1,14 @@
 #include "cli/plans/plan_report.h"
 
 #include "formats/options.h"
+#include "formats/plans/plan_file.h"
 #include "formats/platform_file.h"
 #include "formats/policy_block.h"
-#include "plan/plan.h"
+#include "formats/text.h"
 #include "run/synth.h"
 
 #include <stdio.h>
+#include <sys/stat.h>
 
 static bool check_combination(const PdArguments *arguments, const PdSynthesisRequest *request,
                               GError **error)
@@ -30,6 +32,33 @@ static bool check_combination(const PdArguments *arguments, const PdSynthesisReq
            pd_refuse(error, "the best plan depends on the size; add one, such as --size 1GiB");
 }
 
+static bool check_outputs(const PdArguments *arguments, const PdSynthesis *synthesis,
+                          GError **error)
+{
+    const char *plan = synthesis->plan_path;
+    const char *model = synthesis->model_path;
+    bool force = pd_flag_is_set(arguments, "force");
+    if (plan != NULL && g_strcmp0(plan, model) == 0) {
+        return pd_refuse(error, "--out and --lp both name %s; give each a file", plan);
+    }
+    return (plan == NULL || pd_output_check(plan, force, error)) &&
+           (model == NULL || pd_output_check(model, force, error)) &&
+           pd_flag_check_plot(arguments, error);
+}
+
+static void warn_if_unreadable(const char *path)
+{
+    struct stat status;
+    if (pd_names_msccl(path)) {
+        pd_print_warning("%s holds JSON; rename it to end in .json, and get MSCCL's XML from "
+                         "'paddock export msccl'",
+                         path);
+    } else if (stat(path, &status) == 0 && status.st_size > PD_MOST_PLAN_FILE_BYTES) {
+        pd_print_warning("%s is past the %d MiB that Paddock reads; lower --sends", path,
+                         PD_MOST_PLAN_FILE_BYTES / PD_MIB);
+    }
+}
+
 static bool read_flags(const PdArguments *arguments, PdSynthesis *synthesis, GError **error)
 {
     PdSynthesisRequest *request = &synthesis->request;
@@ -45,9 +74,7 @@ static bool read_flags(const PdArguments *arguments, PdSynthesis *synthesis, GEr
     synthesis->bytes = round(synthesis->bytes);
     request->form = (PdPlanForm)form;
     return check_combination(arguments, request, error) &&
-           pd_flag_check_output(arguments, "out", error) &&
-           pd_flag_check_output(arguments, "lp", error) &&
-           pd_flag_check_output(arguments, "plot", error);
+           check_outputs(arguments, synthesis, error);
 }
 
 static void print_verdict(const json_t *summary, bool exact)
@@ -85,11 +112,8 @@ static bool run(const PdArguments *arguments, GError **error)
         is_sound
             ? pd_platform_load(pd_operands(arguments)[0], pd_flag_values(arguments, "set"), error)
             : NULL;
-    if (platform == NULL) {
+    if (platform == NULL || !pd_check_has_peers(platform, error)) {
         return false;
-    }
-    if (pd_platform_graph(platform)->gpus < 2) {
-        return pd_refuse(error, "'%s' has one GPU; an allreduce needs two or more", platform->name);
     }
     synthesis.platform = platform;
     json_auto_t *summary = pd_child_call(pd_synthesis_work, &synthesis, "synth", error);
@@ -98,6 +122,9 @@ static bool run(const PdArguments *arguments, GError **error)
     }
     if (json_is_true(json_object_get(summary, "interrupted"))) {
         pd_print_warning("interrupted; this is the best plan so far");
+    }
+    if (synthesis.plan_path != NULL) {
+        warn_if_unreadable(synthesis.plan_path);
     }
     if (pd_flag_is_set(arguments, "json")) {
         pd_print_json(summary);
@@ -123,7 +150,7 @@ const PdCommand pd_synth_command = {
         {"size", 0, "SIZE", "The buffer's size, with a unit; with --exact, 1GiB by default"},
         {"chunks", 0, "N", "Cut it into this many; by default the best, or with --exact one a GPU"},
         {"out", 0, "PLAN", "Save the plan as JSON"},
-        {"exact", 0, NULL, "Find and prove the fewest rounds; for about 16 GPUs at most"},
+        {"exact", 0, NULL, "Find and prove the fewest rounds; for about 9 GPUs at most"},
         {"form", 0, "FORM", "general (the default), tree (equal replicas) or two-stage"},
         {"budget", 0, "N", "The solver's conflicts for each number of rounds; 200000 by default"},
         {"lp", 0, "FILE", "Write the exact model for other solvers"},

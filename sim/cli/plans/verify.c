@@ -2,7 +2,7 @@
 
 #include "formats/options.h"
 #include "formats/platform_file.h"
-#include "run/synth.h"
+#include "run/verify.h"
 
 #include <stdio.h>
 
@@ -26,11 +26,11 @@ static bool run(const PdArguments *arguments, GError **error)
                                    .link_use = pd_flag_is_set(arguments, "plot")};
     g_autoptr(PdPlatform) platform = NULL;
     if (!pd_flag_quantity(arguments, "size", PD_BYTES, 1, PD_HUGE, &verification.bytes, error) ||
-        !pd_flag_check_output(arguments, "plot", error) ||
-        !load_platform(arguments, &platform, error)) {
+        !pd_flag_check_plot(arguments, error) || !load_platform(arguments, &platform, error)) {
         return false;
     }
     verification.platform = platform;
+    verification.bytes = round(verification.bytes);
     json_auto_t *summary = pd_child_call(pd_verification_work, &verification, NULL, error);
     bool is_correct = json_is_true(json_object_get(summary, "correct"));
     if (summary == NULL || (is_correct && !pd_plot_link_use(arguments, summary, error))) {
