@@ -197,18 +197,8 @@ static int compare_rounds(const void *a, const void *b, void *sends)
 }
 
 /* Lists each chunk's sends, by round and then in the plan's order. */
-static bool group_by_chunk(const PdPlan *plan, GArray *sends, PdBuckets *by_chunk, GError **error)
+static PdBuckets group_by_chunk(const PdPlan *plan, GArray *sends, int total)
 {
-    int64_t total = 0;
-    for (guint i = 0; i < sends->len; i++) {
-        total += g_array_index(sends, PdSend, i).count;
-    }
-    if (total > MOST_CHUNK_SENDS || plan->ranks > MOST_RANKS) {
-        return pd_refuse(error,
-                         "the plan is too large to check send by send: the limits are %d "
-                         "GPUs and %d chunks sent",
-                         MOST_RANKS, MOST_CHUNK_SENDS);
-    }
     g_autofree int *order = pd_ints_counting(pd_length(sends));
     g_qsort_with_data(order, pd_length(sends), sizeof(int), compare_rounds, sends->data);
     g_autofree int *chunk = pd_new(int, total);
@@ -220,11 +210,20 @@ static bool group_by_chunk(const PdPlan *plan, GArray *sends, PdBuckets *by_chun
             index[filled] = order[i];
         }
     }
-    *by_chunk = pd_buckets_new(chunk, (int)total, plan->chunks);
+    PdBuckets by_chunk = pd_buckets_new(chunk, total, plan->chunks);
     for (int i = 0; i < total; i++) {
-        by_chunk->item[i] = index[by_chunk->item[i]];
+        by_chunk.item[i] = index[by_chunk.item[i]];
     }
-    return true;
+    return by_chunk;
+}
+
+bool pd_plan_check_size(int ranks, int64_t chunks_sent, GError **error)
+{
+    return (ranks <= MOST_RANKS && chunks_sent <= MOST_CHUNK_SENDS) ||
+           pd_refuse(error,
+                     "the plan is too large to check send by send: the limits are %d GPUs and %d "
+                     "chunks sent",
+                     MOST_RANKS, MOST_CHUNK_SENDS);
 }
 
 bool pd_plan_check_sends(const PdPlan *plan, bool *replicas_equal, GError **error)
@@ -232,12 +231,13 @@ bool pd_plan_check_sends(const PdPlan *plan, bool *replicas_equal, GError **erro
     if (plan->defect != NULL) {
         return pd_fail(error, "%s", plan->defect);
     }
-    g_autoptr(GArray) sends = pd_plan_expand(plan, error);
-    g_auto(PdBuckets) by_chunk = {0};
-    if (sends == NULL || !group_by_chunk(plan, sends, &by_chunk, error)) {
+    int64_t chunks_sent = pd_plan_chunks_sent(plan);
+    g_autoptr(GArray) sends =
+        pd_plan_check_size(plan->ranks, chunks_sent, error) ? pd_plan_expand(plan, error) : NULL;
+    if (sends == NULL) {
         return false;
     }
-    g_assert(by_chunk.start != NULL);
+    g_auto(PdBuckets) by_chunk = group_by_chunk(plan, sends, (int)chunks_sent);
     size_t ranks = (size_t)plan->ranks;
     size_t words = (ranks + 63) / 64;
     g_autofree uint64_t *sets = pd_new(uint64_t, 2 * ranks * words);

@@ -134,6 +134,20 @@ int64_t pd_plan_send_count(const PdPlan *plan)
     return count;
 }
 
+int64_t pd_plan_chunks_sent(const PdPlan *plan)
+{
+    int64_t chunks = 0;
+    for (guint i = 0; i < plan->sends->len; i++) {
+        chunks += g_array_index(plan->sends, PdSend, i).count;
+    }
+    /* In every pattern, each chunk reaches or leaves all members but one, once. */
+    for (guint i = 0; i < plan->patterns->len; i++) {
+        const PdPattern *pattern = &g_array_index(plan->patterns, PdPlacedPattern, i).pattern;
+        chunks += (int64_t)pattern->count * (pattern->members - 1);
+    }
+    return chunks;
+}
+
 void pd_plan_each_send(const PdPlan *plan, PdSendVisitor visit, void *data)
 {
     for (guint i = 0; i < plan->patterns->len; i++) {

@@ -36,7 +36,9 @@ void pd_plan_add_pattern(PdPlan *plan, const PdPattern *pattern);
 void pd_plan_next_phase(PdPlan *plan);
 void pd_plan_add_send(PdPlan *plan, const PdSend *send);
 
+/* Its sends, and the chunks that they move in all. Neither expands a pattern. */
 int64_t pd_plan_send_count(const PdPlan *plan);
+int64_t pd_plan_chunks_sent(const PdPlan *plan);
 
 /* Visits each pattern's sends in turn, then the explicit ones in the order that they were added. */
 void pd_plan_each_send(const PdPlan *plan, PdSendVisitor visit, void *data);

@@ -44,7 +44,7 @@ static void replicas_are_equal_only_if_additions_associate_alike(void)
 static void malformed_plans_are_refused(void)
 {
     write_plan(2, SEND(0, 0, 2, reduce));
-    paddock_fails(2, "*p.json: send 0: 'to' must be*0 to 1*", "verify p.json");
+    paddock_fails(2, "*p.json:1: send 0: 'to' must be*0 to 1*", "verify p.json");
     write_plan(2, SEND(0, 0, 1, add));
     paddock_fails(2, "*'op' must be one of: reduce, copy*", "verify p.json");
     write_plan(2, SEND(0, 1, 1, copy));
@@ -57,6 +57,48 @@ static void malformed_plans_are_refused(void)
     paddock_fails(2, "*p.json:2: this is not JSON*", "verify p.json");
     write_plan(2, SEND(0, 0, 1, reduce) "," SEND(0, 1, 0, reduce));
     paddock_fails(2, "*for 2 GPUs*there are 8*", "verify p.json --platform dgx1 --size 1MiB");
+}
+
+static void faults_in_a_list_have_their_line(void)
+{
+    static const struct {
+        const char *sends, *pattern;
+    } cases[] = {
+        {"\n" SEND(0, 0, 1, copy) ",\n\n" SEND(0, 1, 1, copy), "*p.json:4: send 1: *to itself*"},
+        {"\n" SEND(0, 0, 1, copy) ",\n", "*p.json:3: this is not JSON*"},
+        {"\n{\"round\": 0,\n\"op: 1},\n" SEND(0, 0, 1, copy) "\n", "*p.json:3: this is not JSON*"},
+        {"\n{\"round\": 0\n" SEND(0, 0, 1, copy) "\n", "*p.json:3: this is not JSON*"},
+        {"\n" SEND(0, 0, 1, copy) "\n],\n\"bytes\" [", "*p.json:4: this is not JSON*"},
+        {"\n\"\xe9\"", "*p.json:2: this is not UTF-8*"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        write_plan(2, cases[i].sends);
+        paddock_fails(2, cases[i].pattern, "verify p.json");
+    }
+}
+
+static void keys_come_in_any_order_and_strings_hold_anything(void)
+{
+    write_file(
+        "p.json",
+        "\xEF\xBB\xBF{\"platform\": \"[\\\"\\\\\", \"sends\": [\r\n"
+        "{\"via\": [\"],\\\"\"], \"round\": 100000000e-8, \"from\": 1, \"to\": 0, \"chunk\": 0, "
+        "\"op\": \"copy\"},%s], \"chunks\": 1, \"gpus\": 2}",
+        SEND(0, 0, 1, reduce));
+    json_auto_t *result = paddock_json("verify p.json");
+    g_assert_cmpfloat(number_at(result, "rounds"), ==, 2);
+    g_assert_cmpstr(pd_json_get_text(result, "made_for"), ==, "[\"\\");
+}
+
+/* The first send is malformed, so each limit was seen before any send was parsed. */
+static void limits_are_found_before_parsing(void)
+{
+    write_plan(2, "{},\n" SEND(16777216, 0, 1, copy));
+    paddock_fails(2, "*p.json:2: send 1: 'round'*16777215*", "verify p.json");
+    write_plan(2, "{}, {\"count\": 67108864}");
+    paddock_fails(2, "*67108864 chunks sent*", "verify p.json");
+    write_plan(16385, "{}");
+    paddock_fails(2, "*limits are 16384 GPUs*", "verify p.json");
 }
 
 /* A ring of 1,024 GPUs has two million sends. */
@@ -82,6 +124,9 @@ int main(int argc, char **argv)
     ADD_TEST(the_first_fault_is_named);
     ADD_TEST(replicas_are_equal_only_if_additions_associate_alike);
     ADD_TEST(malformed_plans_are_refused);
+    ADD_TEST(faults_in_a_list_have_their_line);
+    ADD_TEST(keys_come_in_any_order_and_strings_hold_anything);
+    ADD_TEST(limits_are_found_before_parsing);
     ADD_TEST(a_large_plan_is_stored_as_patterns);
     return g_test_run();
 }

@@ -128,6 +128,17 @@ static void broken_xml_is_refused(void)
     paddock_fails(2, "*only \"allreduce\"*", "verify a.xml");
 }
 
+/* There is no <algo>, so each limit was seen before anything was parsed. */
+static void limits_are_found_before_parsing(void)
+{
+    write_file("a.xml", "<step cnt='8388608'/>\n<!-- <step cnt='1'/> -->\n<step cnt='1'/>");
+    paddock_fails(2, "*a.xml:3: the steps move over 8388608*", "verify a.xml");
+    write_file("a.xml", "<gpu s_chunks='8388609'/>");
+    paddock_fails(2, "*buffers hold over 8388608*", "verify a.xml");
+    write_file("a.xml", "<tb id='4096'/>");
+    paddock_fails(2, "*over 4096 blocks*", "verify a.xml");
+}
+
 /* Two GPUs swap `count` chunks in each of `sends` sends, on as many channels if asked. */
 static void write_swaps(int sends, int count, bool has_channels)
 {
@@ -201,6 +212,7 @@ int main(int argc, char **argv)
     ADD_TEST(blocks_come_in_any_order_but_without_gaps);
     ADD_TEST(a_gzipped_program_is_known_by_its_name);
     ADD_TEST(broken_xml_is_refused);
+    ADD_TEST(limits_are_found_before_parsing);
     ADD_TEST(a_channel_has_32_blocks_at_most);
     ADD_TEST(exports_keep_to_the_limits_or_name_one);
     return g_test_run();

@@ -180,6 +180,30 @@ static void counts_are_refused_before_anything_is_built(void)
     assert_refused("*gpus*", "verify many.json");
 }
 
+static void append_to_file(const char *path, const char *text)
+{
+    FILE *file = fopen(path, "ae");
+    fputs(text, file);
+    g_assert_cmpint(fclose(file), ==, 0);
+}
+
+/* Each is over 100 MiB, and passes its limit on its last line. */
+static void long_plans_are_refused_unparsed(void)
+{
+    write_repeated("long.json", "{\"gpus\": 2, \"chunks\": 1, \"sends\": [\n",
+                   "{\"round\": 0, \"from\": 0, \"to\": 1, \"chunk\": 0, \"op\": \"reduce\"},\n",
+                   1800000);
+    append_to_file("long.json", "{\"round\": 16777216}]}");
+    assert_refused("*long.json:1800002:*'round'*16777215*", "verify long.json");
+    write_repeated("long.xml",
+                   "<algo coll='allreduce' ngpus='2' nchunksperloop='8' inplace='1'>"
+                   "<gpu id='0' s_chunks='0'><tb id='0' send='1' recv='1' chan='0'>\n",
+                   "<step s='#' type='s' srcbuf='i' srcoff='0' dstbuf='i' dstoff='0' cnt='8' "
+                   "depid='-1' deps='-1' hasdep='0'/>\n",
+                   (1 << 20) + 1);
+    assert_refused("*long.xml:1048578:*over 8388608 chunks*", "verify long.xml");
+}
+
 int main(int argc, char **argv)
 {
     test_init(&argc, &argv);
@@ -192,6 +216,7 @@ int main(int argc, char **argv)
     ADD_TEST(gzip_is_refused_by_the_size_that_it_states);
     ADD_TEST(wide_tables_and_deep_trees_are_refused);
     ADD_TEST(counts_are_refused_before_anything_is_built);
+    ADD_TEST(long_plans_are_refused_unparsed);
     ADD_TEST(long_input_of_unknown_size_is_read_whole); /* last: children inherit our peak */
     return g_test_run();
 }

@@ -1,8 +1,9 @@
 #include "formats/plans/msccl_program.h"
 
 #include "base/arrays.h"
-#include "formats/text.h"
+#include "formats/bytes.h"
 
+#include <errno.h>
 #include <string.h>
 
 enum {
@@ -21,6 +22,16 @@ typedef struct {
     const char *element;
     const char **names, **values;
 } Reader;
+
+static bool check_totals(int64_t slots, int64_t chunks_moved, GError **error)
+{
+    if (slots > MOST_SLOTS) {
+        return pd_refuse(error, "the buffers hold over %d chunks in all, which is the limit",
+                         MOST_SLOTS);
+    }
+    return chunks_moved <= MOST_CHUNKS_MOVED ||
+           pd_refuse(error, "the steps move over %d chunks, which is the limit", MOST_CHUNKS_MOVED);
+}
 
 static const char *attribute(const Reader *reader, const char *name)
 {
@@ -81,9 +92,7 @@ static bool read_gpu(Reader *reader, GError **error)
                                              .first_block = pd_length(program->blocks),
                                              .line = reader->line};
     program->slots += 2 * program->chunks + scratch;
-    return program->slots <= MOST_SLOTS ||
-           pd_refuse(error, "the buffers hold over %d chunks in all, which is the limit",
-                     MOST_SLOTS);
+    return check_totals(program->slots, reader->chunks_moved, error);
 }
 
 static bool read_block(Reader *reader, GError **error)
@@ -181,8 +190,7 @@ static bool read_step(Reader *reader, GError **error)
     step.is_awaited = is_awaited;
     g_array_append_val(program->steps, step);
     reader->chunks_moved += step.count;
-    return reader->chunks_moved <= MOST_CHUNKS_MOVED ||
-           pd_refuse(error, "the steps move over %d chunks, which is the limit", MOST_CHUNKS_MOVED);
+    return check_totals(program->slots, reader->chunks_moved, error);
 }
 
 static void open_element(GMarkupParseContext *context, const char *element, const char **names,
@@ -219,15 +227,70 @@ static void close_element(GMarkupParseContext *context, const char *element, voi
     }
 }
 
-static bool parse(PdMscclProgram *program, const char *text, GError **error)
+/* The value of the attribute that `key`, such as " cnt=", begins; 0 if there is none. */
+static int64_t skim_number(const char *tag, const char *key)
+{
+    const char *at = strstr(tag, key);
+    at = at != NULL ? at + strlen(key) : "";
+    int64_t number = *at == '"' || *at == '\'' ? strtoll(at + 1, NULL, 10) : 0;
+    return CLAMP(number, 0, G_MAXINT);
+}
+
+/* Parsing takes ten times as long as this, so a file past a limit is found out first. What it does
+ * not see, the parser does. */
+static bool skim(FILE *file, const char *path, GError **error)
+{
+    g_autofree char *tag = NULL;
+    size_t room = 0;
+    int64_t chunks = 0;
+    int64_t slots = 0;
+    int64_t chunks_moved = 0;
+    bool in_comment = false;
+    for (PdPlace place = {path, 1}; getdelim(&tag, &room, '<', file) > 0;) {
+        if (in_comment || g_str_has_prefix(tag, "!--")) {
+            in_comment = strstr(tag, "-->") == NULL;
+        } else if (g_str_has_prefix(tag, "step") && strstr(tag, "nop") == NULL) {
+            chunks_moved += skim_number(tag, " cnt=");
+        } else if (g_str_has_prefix(tag, "tb") && skim_number(tag, " id=") >= MOST_BLOCKS) {
+            return pd_refuse_at(error, place, "a GPU has over %d blocks, which is the limit",
+                                MOST_BLOCKS);
+        } else if (g_str_has_prefix(tag, "gpu")) {
+            slots += 2 * chunks + skim_number(tag, " s_chunks=");
+        } else if (g_str_has_prefix(tag, "algo")) {
+            chunks = skim_number(tag, " nchunksperloop=");
+        }
+        if (!check_totals(slots, chunks_moved, error)) {
+            return pd_locate(error, place);
+        }
+        for (const char *at = tag; (at = strchr(at, '\n')) != NULL; at++) {
+            place.line++;
+        }
+    }
+    return true;
+}
+
+/* A tag at a time, as GMarkup does not count a line end that begins a piece. */
+static bool feed(GMarkupParseContext *context, FILE *file, GError **error)
+{
+    g_autofree char *tag = NULL;
+    size_t room = 0;
+    for (ssize_t length = 0; (length = getdelim(&tag, &room, '<', file)) > 0;) {
+        if (!g_markup_parse_context_parse(context, tag, length, error)) {
+            return false;
+        }
+    }
+    return ferror(file) ? pd_refuse(error, "cannot read it: %s", g_strerror(errno))
+                        : g_markup_parse_context_end_parse(context, error);
+}
+
+static bool parse(PdMscclProgram *program, FILE *file, GError **error)
 {
     static const GMarkupParser parser = {.start_element = open_element,
                                          .end_element = close_element};
     Reader reader = {.program = program};
     g_autoptr(GMarkupParseContext) context = g_markup_parse_context_new(&parser, 0, &reader, NULL);
     g_autoptr(GError) fault = NULL;
-    if (!g_markup_parse_context_parse(context, text, -1, &fault) ||
-        !g_markup_parse_context_end_parse(context, &fault)) {
+    if (!feed(context, file, &fault)) {
         if (fault->domain != PD_ERROR) {
             g_markup_parse_context_get_position(context, &reader.line, NULL);
         }
@@ -246,11 +309,16 @@ static bool parse(PdMscclProgram *program, const char *text, GError **error)
 
 PdMscclProgram *pd_msccl_read(const char *path, GError **error)
 {
-    g_autofree char *text = pd_text_read(path, MOST_BYTES, error);
+    g_autoptr(FILE) file = pd_bytes_open(path, MOST_BYTES, error);
+    long start = file != NULL ? ftell(file) : 0;
+    if (file == NULL || !skim(file, path, error)) {
+        return NULL;
+    }
+    fseek(file, start, SEEK_SET);
     g_autoptr(PdMscclProgram) program = g_new(PdMscclProgram, 1);
     *program = (PdMscclProgram){
         .path = path, .blocks = pd_array_new(PdMscclBlock), .steps = pd_array_new(PdMscclStep)};
-    return text != NULL && parse(program, text, error) && pd_msccl_connect(program, error)
+    return parse(program, file, error) && pd_msccl_connect(program, error)
                ? g_steal_pointer(&program)
                : NULL;
 }

@@ -3,14 +3,18 @@
 #include "base/arrays.h"
 #include "base/suggest.h"
 #include "cluster/topology.h"
-#include "formats/json.h"
+#include "formats/bytes.h"
+#include "formats/plans/json_items.h"
+#include "plan/check.h"
 
 #include <math.h>
+#include <string.h>
 
 typedef struct {
     PdPlan *plan;
     const PdGraph *graph;
     GHashTable *vertices; /* from a name to its index plus one */
+    bool lists_sends;     /* rather than patterns */
 } Reader;
 
 static bool has_known_keys(json_t *object, const char *const *known, GError **error)
@@ -159,62 +163,111 @@ static bool read_pattern(const Reader *reader, json_t *item, GError **error)
     return true;
 }
 
-static bool read_parts(const Reader *reader, const json_t *document, GError **error)
+static bool read_item(const PdJsonItem *item, void *data, GError **error)
 {
-    const json_t *sends = json_object_get(document, "sends");
-    const json_t *patterns = json_object_get(document, "patterns");
-    const json_t *list = sends != NULL ? sends : patterns;
-    if (!json_is_array(list) || (sends != NULL && patterns != NULL)) {
-        return pd_refuse(error, "a plan has either a list of 'sends' or a list of 'patterns'");
+    const Reader *reader = data;
+    json_auto_t *value = pd_json_item_parse(item, error);
+    if (value == NULL) {
+        return false;
     }
-    for (size_t i = 0; i < json_array_size(list); i++) {
-        if (!(sends != NULL ? read_send : read_pattern)(reader, json_array_get(list, i), error)) {
-            g_prefix_error(error, "%s %zu: ", sends != NULL ? "send" : "pattern", i);
-            return false;
-        }
+    if (!(reader->lists_sends ? read_send : read_pattern)(reader, value, error)) {
+        g_prefix_error(error, "%s %d: ", reader->lists_sends ? "send" : "pattern", item->index);
+        return pd_locate(error, item->place);
     }
-    return reader->plan->defect == NULL || pd_refuse(error, "%s", reader->plan->defect);
+    return reader->plan->defect == NULL ||
+           pd_refuse_at(error, item->place, "%s", reader->plan->defect);
 }
 
-static PdPlan *read_plan(json_t *document, const PdGraph *graph, PdPlanNotes *notes, GError **error)
+/* The value after a quoted key if it is plain digits, and otherwise 0. */
+static int64_t skim_number(const char *text, const char *key)
+{
+    const char *at = strstr(text, key);
+    if (at == NULL) {
+        return 0;
+    }
+    at += strlen(key);
+    char *end = NULL;
+    int64_t number = strtoll(at + strspn(at, ": \n\r\t"), &end, 10);
+    return *end == '.' || g_ascii_tolower(*end) == 'e' ? 0 : CLAMP(number, 0, G_MAXINT);
+}
+
+/* Parsing takes ten times as long as this, so a file past a limit is found out first. */
+static bool skim_item(const PdJsonItem *item, void *chunks_sent, GError **error)
+{
+    *(int64_t *)chunks_sent += MAX(1, skim_number(item->text, "\"count\""));
+    if (skim_number(item->text, "\"round\"") >= PD_MAX_ROUNDS) {
+        return pd_refuse_at(error, item->place,
+                            "send %d: 'round' must be a whole number from 0 to %d", item->index,
+                            PD_MAX_ROUNDS - 1);
+    }
+    return item->index < PD_MAX_SENDS ||
+           pd_refuse_at(error, item->place, "the list is past the limit of %d sends", PD_MAX_SENDS);
+}
+
+static bool read_notes(const json_t *head, PdPlanNotes *notes, GError **error)
+{
+    const json_t *bytes = json_object_get(head, "bytes");
+    notes->platform = g_intern_string(json_string_value(json_object_get(head, "platform")));
+    notes->bytes = json_number_value(bytes);
+    if (json_is_array(json_object_get(head, "platform"))) {
+        return pd_refuse(error, "'platform' must be a name");
+    }
+    return bytes == NULL || (notes->bytes >= 1 && notes->bytes <= 1e15) ||
+           pd_refuse(error, "'bytes' must be a number from 1 to 1e15");
+}
+
+/* The plan that the file's object describes, as yet without the items of its list. */
+static PdPlan *read_head(json_t *head, int64_t chunks_sent, PdPlanNotes *notes, GError **error)
 {
     static const char *const keys[] = {"gpus",     "chunks",   "sends", "version",
                                        "patterns", "platform", "bytes", NULL};
+    const json_t *version = json_object_get(head, "version");
+    const json_t *sends = json_object_get(head, "sends");
+    const json_t *patterns = json_object_get(head, "patterns");
+    bool has_one_list =
+        sends != NULL ? json_is_array(sends) && patterns == NULL : json_is_array(patterns);
     int gpus = 0;
     int chunks = 0;
-    const json_t *version = json_object_get(document, "version");
-    const json_t *bytes = json_object_get(document, "bytes");
     if (version != NULL && !is_whole(version, 1, 1)) {
         pd_refuse(error, "'version' must be 1, the only version of plans that this Paddock reads");
         return NULL;
     }
-    if (!has_known_keys(document, keys, error) ||
-        !read_int(document, "gpus", 1, PD_MAX_GPUS, &gpus, error) ||
-        !read_int(document, "chunks", 1, PD_MAX_CHUNKS, &chunks, error)) {
+    if (!has_known_keys(head, keys, error) ||
+        !read_int(head, "gpus", 1, PD_MAX_GPUS, &gpus, error) ||
+        !read_int(head, "chunks", 1, PD_MAX_CHUNKS, &chunks, error) ||
+        !read_notes(head, notes, error)) {
         return NULL;
     }
-    if (bytes != NULL && !(json_number_value(bytes) >= 1 && json_number_value(bytes) <= 1e15)) {
-        pd_refuse(error, "'bytes' must be a number from 1 to 1e15");
+    if (!has_one_list) {
+        pd_refuse(error, "a plan has either a list of 'sends' or a list of 'patterns'");
         return NULL;
     }
-    notes->platform = g_intern_string(json_string_value(json_object_get(document, "platform")));
-    notes->bytes = json_number_value(bytes);
-    g_autoptr(GHashTable) vertices = g_hash_table_new(g_str_hash, g_str_equal);
-    for (int vertex = 0; graph != NULL && vertex < graph->vertices; vertex++) {
-        g_hash_table_insert(vertices, (void *)graph->name[vertex], GINT_TO_POINTER(vertex + 1));
-    }
-    g_autoptr(PdPlan) plan = pd_plan_new(PD_ALLREDUCE, gpus, chunks);
-    return read_parts(&(Reader){plan, graph, vertices}, document, error) ? g_steal_pointer(&plan)
-                                                                         : NULL;
+    return sends == NULL || pd_plan_check_size(gpus, chunks_sent, error)
+               ? pd_plan_new(PD_ALLREDUCE, gpus, chunks)
+               : NULL;
 }
 
 PdPlan *pd_plan_json_read(const char *path, const PdGraph *graph, PdPlanNotes *notes,
                           GError **error)
 {
-    json_auto_t *document = pd_json_read(path, PD_MOST_PLAN_FILE_BYTES, error);
-    PdPlan *plan = document != NULL ? read_plan(document, graph, notes, error) : NULL;
-    if (document != NULL && plan == NULL) {
-        pd_locate(error, (PdPlace){path, 0});
+    g_autoptr(FILE) file = pd_bytes_open(path, PD_MOST_PLAN_FILE_BYTES, error);
+    PdJsonList list = {file, path, NULL, JSON_REJECT_DUPLICATES};
+    int64_t chunks_sent = 0;
+    json_auto_t *head =
+        file != NULL ? pd_json_each_item(&list, skim_item, &chunks_sent, error) : NULL;
+    if (head == NULL) {
+        return NULL;
     }
-    return plan;
+    g_autoptr(PdPlan) plan = read_head(head, chunks_sent, notes, error);
+    if (plan == NULL) {
+        pd_locate(error, (PdPlace){path, 0});
+        return NULL;
+    }
+    g_autoptr(GHashTable) vertices = g_hash_table_new(g_str_hash, g_str_equal);
+    for (int vertex = 0; graph != NULL && vertex < graph->vertices; vertex++) {
+        g_hash_table_insert(vertices, (void *)graph->name[vertex], GINT_TO_POINTER(vertex + 1));
+    }
+    Reader reader = {plan, graph, vertices, json_object_get(head, "sends") != NULL};
+    json_auto_t *again = pd_json_each_item(&list, read_item, &reader, error);
+    return again != NULL ? g_steal_pointer(&plan) : NULL;
 }
