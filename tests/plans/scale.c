@@ -36,6 +36,13 @@ static void unequal_nodes_use_all_their_nics(void)
     g_assert_cmpfloat(number_at(result, "gap"), <, 0.1);
 }
 
+/* Four leaves of two nodes: the buffer crosses 6 times, through 4 * 100 GB/s of uplinks. */
+static void a_tapered_fabric_is_taken_leaf_by_leaf(void)
+{
+    json_auto_t *result = paddock_json("synth a100-tapered --size 32MiB --sends 9000");
+    g_assert_cmpfloat(number_at(result, "time_s"), <, 1.15 * 6 * (32 << 20) / 400e9);
+}
+
 /* Two GPUs that swap their buffers take one latency and one transfer, which is the bound. */
 static void a_plan_that_meets_the_bound_is_optimal(void)
 {
@@ -142,6 +149,7 @@ int main(int argc, char **argv)
     ADD_TEST(a_mesh_comes_close_to_its_bound);
     ADD_TEST(a_torus_is_flooded_to_its_bound);
     ADD_TEST(unequal_nodes_use_all_their_nics);
+    ADD_TEST(a_tapered_fabric_is_taken_leaf_by_leaf);
     ADD_TEST(a_plan_that_meets_the_bound_is_optimal);
     ADD_TEST(the_size_picks_the_chunks_unless_they_are_given);
     ADD_TEST(the_same_input_gives_the_same_bytes);

@@ -2,9 +2,11 @@
 
 #include "memory.h"
 
-/* Between nodes, pieces on different channels hide each other's latency. */
+/* Between nodes, pieces on different channels hide each other's latency. Both were tuned on fat
+ * trees. */
 enum {
-    PIECES_ABREAST = 4
+    PIECES_ABREAST = 4,
+    TAPERED_ABREAST = 2
 };
 
 /* The product of the sizes below a level. */
@@ -70,49 +72,59 @@ int64_t levels_direct_sends(const Levels *levels, int scattered)
     return peers * stride_of(levels, levels->count);
 }
 
-/* `pattern` gives the kind, the channel and the piece's first chunk. */
+/* `pattern` gives the kind, the channel and the piece's chunks. */
 static void add_level(const PdHost *host, PdPlan *plan, const Levels *levels, int level,
                       PdPattern pattern)
 {
     int ranks = host->plan_ranks(plan);
     int stride = stride_of(levels, level);
     int piece_start = pattern.chunk;
+    int piece_chunks = pattern.count;
     SCOPED int *members = NEW(int, levels->size[level]);
     pattern.members = levels->size[level];
     pattern.ranks = members;
-    pattern.count = ranks / stride;
+    pattern.count = piece_chunks / stride;
     for (int first = 0; first < ranks; first++) {
         if (first / stride % pattern.members == 0) {
             for (int i = 0; i < pattern.members; i++) {
                 members[i] = first + i * stride;
             }
-            pattern.chunk = piece_start + share_of(levels, level, first, ranks);
+            pattern.chunk = piece_start + share_of(levels, level, first, piece_chunks);
             host->plan_add_pattern(plan, &pattern);
         }
     }
 }
 
-PdPlan *levels_pipelined(const PdAllreduceView *view, const Levels *levels, int pieces,
-                         bool halving)
+/* The chunks before a piece, for each rank. */
+static int chunks_before(Pipeline pipeline, int piece)
+{
+    return piece + (pipeline.tapers ? max_int(0, min_int(piece - 1, pipeline.pieces - 2)) : 0);
+}
+
+PdPlan *levels_pipelined(const PdAllreduceView *view, const Levels *levels, Pipeline pipeline)
 {
     static const PdPatternKind kinds[2][2] = {{PD_RING_SCATTER, PD_RING_GATHER},
                                               {PD_HALVING_SCATTER, PD_DOUBLING_GATHER}};
     const PdHost *host = view->host;
     int ranks = view->group->ranks;
     int stages = 2 * levels->count;
-    PdPlan *plan = host->plan_new(PD_ALLREDUCE, ranks, ranks * pieces);
+    int pieces = pipeline.pieces;
+    int abreast = pipeline.tapers ? TAPERED_ABREAST : PIECES_ABREAST;
+    PdPlan *plan = host->plan_new(PD_ALLREDUCE, ranks, ranks * chunks_before(pipeline, pieces));
     for (int phase = 0; phase < pieces + stages - 1; phase++) {
         for (int piece = max_int(0, phase - stages + 1); piece <= phase && piece < pieces;
              piece++) {
             int stage = phase - piece;
             bool gathers = stage >= levels->count;
             int level = gathers ? stages - 1 - stage : stage;
-            bool halves = halving && (levels->size[level] & (levels->size[level] - 1)) == 0;
+            bool halves =
+                pipeline.halving && (levels->size[level] & (levels->size[level] - 1)) == 0;
             /* On channels of their own, gathers do not hold up the scatters behind them. */
             PdPattern pattern = {.kind = kinds[halves][gathers],
-                                 .chunk = piece * ranks,
-                                 .channel =
-                                     gathers + (level > 0 ? 2 * (piece % PIECES_ABREAST) : 0)};
+                                 .chunk = ranks * chunks_before(pipeline, piece),
+                                 .count = ranks * (chunks_before(pipeline, piece + 1) -
+                                                   chunks_before(pipeline, piece)),
+                                 .channel = gathers + (level > 0 ? 2 * (piece % abreast) : 0)};
             add_level(host, plan, levels, level, pattern);
         }
         host->plan_next_phase(plan);

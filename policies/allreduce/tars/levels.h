@@ -18,7 +18,12 @@ typedef struct {
 PdPlan *levels_direct(const PdAllreduceView *view, const Levels *levels, int scattered);
 int64_t levels_direct_sends(const Levels *levels, int scattered);
 
+typedef struct {
+    int pieces;
+    bool halving; /* a level uses rings only if it is no power of two */
+    bool tapers;  /* the first and last pieces are half as large, so it fills and drains sooner */
+} Pipeline;
+
 /* Pieces follow each other through a scatter at each level and the gathers back, so that all
- * levels are busy at once. A level uses rings; with `halving`, only if it is no power of two. */
-PdPlan *levels_pipelined(const PdAllreduceView *view, const Levels *levels, int pieces,
-                         bool halving);
+ * levels are busy at once. */
+PdPlan *levels_pipelined(const PdAllreduceView *view, const Levels *levels, Pipeline pipeline);
