@@ -85,7 +85,7 @@ static PdChild *launch(PaddockRun *run, GError **error)
     }
     PdSimulation simulation = {scenario, document, NULL};
     if (run->folder != NULL) {
-        run->staging = pd_staging_new(run->folder, "summary.json", run->replace, error);
+        run->staging = pd_staging_new(run->folder, pd_run_folder_names, run->replace, error);
         if (run->staging == NULL) {
             return NULL;
         }

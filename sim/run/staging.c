@@ -44,15 +44,16 @@ static char *hidden_sibling(const char *path, const char *suffix)
     return g_strdup_printf("%s/.%s.%s", parent, name, suffix);
 }
 
-PdStaging *pd_staging_new(const char *destination, const char *marker, bool force, GError **error)
+PdStaging *pd_staging_new(const char *destination, const char *const *own, bool force,
+                          GError **error)
 {
-    if (!check_destination(destination, marker, force, error)) {
+    if (!check_destination(destination, own[0], force, error)) {
         return NULL;
     }
     g_autoptr(PdStaging) staging = g_new(PdStaging, 1);
     char *resolved = realpath(destination, NULL);
     *staging = (PdStaging){
-        NULL, resolved != NULL ? resolved : g_canonicalize_filename(destination, NULL), -1};
+        NULL, resolved != NULL ? resolved : g_canonicalize_filename(destination, NULL), own, -1};
     g_autofree char *path = hidden_sibling(staging->destination, "paddock-partial");
     if (g_mkdir_with_parents(path, 0777) != 0 ||
         (staging->lock = open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC)) < 0) {
@@ -72,10 +73,31 @@ PdStaging *pd_staging_new(const char *destination, const char *marker, bool forc
     return g_steal_pointer(&staging);
 }
 
+/* Moves the user's files from a replaced folder into its successor, and removes the rest. If one
+ * cannot be moved, the folder stays. */
+static bool retire(const PdStaging *staging, const char *old, GError **error)
+{
+    g_autoptr(GPtrArray) names = pd_folder_list(old, "");
+    for (guint i = 0; i < names->len; i++) {
+        g_autofree char *from = g_build_filename(old, names->pdata[i], NULL);
+        g_autofree char *to = g_build_filename(staging->destination, names->pdata[i], NULL);
+        if (!g_strv_contains(staging->own, names->pdata[i]) &&
+            !g_file_test(to, G_FILE_TEST_EXISTS) && rename(from, to) != 0) {
+            return pd_fail(error, "cannot move %s back to %s: %s", from, to, g_strerror(errno));
+        }
+    }
+    pd_remove_tree(old);
+    return true;
+}
+
 bool pd_staging_commit(PdStaging *staging, GError **error)
 {
     g_autofree char *old = hidden_sibling(staging->destination, "paddock-replaced");
-    pd_remove_tree(old);
+    /* A process that was killed in the middle of this function leaves one behind. */
+    if (g_file_test(old, G_FILE_TEST_IS_DIR) && rename(old, staging->destination) != 0 &&
+        !retire(staging, old, error)) {
+        return false;
+    }
     bool had_one = rename(staging->destination, old) == 0;
     if (rename(staging->path, staging->destination) != 0) {
         pd_fail(error, "cannot write %s: %s", staging->destination, g_strerror(errno));
@@ -84,9 +106,8 @@ bool pd_staging_commit(PdStaging *staging, GError **error)
         }
         return false;
     }
-    pd_remove_tree(old);
     g_clear_pointer(&staging->path, g_free);
-    return true;
+    return retire(staging, old, error);
 }
 
 void pd_staging_free(PdStaging *staging)

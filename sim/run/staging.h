@@ -7,12 +7,15 @@
 typedef struct {
     char *path; /* to write into */
     char *destination;
+    const char *const *own;
     int lock;
 } PdStaging;
 
-/* Refuses a destination that holds anything. With `force`, one that holds a file named `marker`
- * will be replaced. */
-PdStaging *pd_staging_new(const char *destination, const char *marker, bool force, GError **error);
+/* `own` lists all that a folder of this kind may hold of Paddock's, ended by NULL; every such
+ * folder holds the first. It refuses a destination that holds anything, unless `force` is given and
+ * the folder is of this kind. The user's files in that folder are then kept. */
+PdStaging *pd_staging_new(const char *destination, const char *const *own, bool force,
+                          GError **error);
 
 bool pd_staging_commit(PdStaging *staging, GError **error);
 

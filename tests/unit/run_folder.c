@@ -67,6 +67,22 @@ static void nothing_is_replaced_unasked_or_left_half_written(void)
     paddock_fails(2, "*did not make*", "run demo --out mine --force");
 }
 
+static void replacing_a_run_keeps_the_users_files_and_no_stale_trace(void)
+{
+    paddock_ok("run demo --set stop.steps=1 --out twice");
+    write_file("twice/notes/why.txt", "precious");
+    write_file("twice/plots/batch.png", "of the first run");
+    /* As if a process had been killed while replacing it. */
+    write_file(".twice.paddock-replaced/older.txt", "precious too");
+    paddock_ok("run demo --set stop.steps=2 --set traces.detail=steps --out twice --force");
+    g_autoptr(GPtrArray) names = pd_folder_list("twice", "");
+    g_autofree char *listing = g_strjoinv(" ", (char **)names->pdata);
+    g_assert_cmpstr(listing, ==, "events.csv notes older.txt scenario.yaml steps.csv summary.json");
+    g_autofree char *notes = read_file("twice/notes/why.txt");
+    g_assert_cmpstr(notes, ==, "precious");
+    g_assert_false(g_file_test(".twice.paddock-replaced", G_FILE_TEST_EXISTS));
+}
+
 static void every_shipped_scenario_and_workload_runs(void)
 {
     g_autoptr(GPtrArray) scenarios = pd_shipped_names(PD_SHIPPED_SCENARIO);
@@ -104,6 +120,7 @@ int main(int argc, char **argv)
     ADD_TEST(same_seed_and_saved_scenario_give_the_same_bytes);
     ADD_TEST(traces_add_up_to_the_summary);
     ADD_TEST(nothing_is_replaced_unasked_or_left_half_written);
+    ADD_TEST(replacing_a_run_keeps_the_users_files_and_no_stale_trace);
     ADD_TEST(every_shipped_scenario_and_workload_runs);
     ADD_TEST(pollux_import_averages_the_validation_runs);
     return g_test_run();
