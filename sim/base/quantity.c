@@ -169,6 +169,13 @@ PdText pd_quantity_text(double value, PdDimension dimension)
                         dimension == PD_BANDWIDTH ? "/s" : "");
 }
 
+PdText pd_counted(double count, const char *noun)
+{
+    PdText out;
+    g_snprintf(out.text, sizeof out.text, "%.0f %s%s", count, noun, count == 1 ? "" : "s");
+    return out;
+}
+
 PdText pd_number_text(double value)
 {
     static const char *const formats[] = {"%.15g", "%.16g", "%.17g"};

@@ -25,5 +25,8 @@ typedef struct {
 /* For people: about four digits, in a fitting unit, such as "1.25 ms". */
 PdText pd_quantity_text(double value, PdDimension dimension);
 
+/* A whole number and a noun that takes an s, such as "1 step" or "2 steps". */
+PdText pd_counted(double count, const char *noun);
+
 /* For files: the shortest digits that read back as the same number. */
 PdText pd_number_text(double value);

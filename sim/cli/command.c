@@ -27,6 +27,22 @@ static void clear_arguments(PdArguments *arguments)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(PdArguments, clear_arguments)
 
+GPtrArray *pd_command_next_words(const char *prefix)
+{
+    GPtrArray *words = g_ptr_array_new_null_terminated(1, g_free, TRUE);
+    for (const PdCommand *const *command = pd_commands; *command != NULL; command++) {
+        if (!g_str_has_prefix((*command)->name, prefix)) {
+            continue;
+        }
+        const char *rest = (*command)->name + strlen(prefix);
+        g_autofree char *word = g_strndup(rest, strcspn(rest, " "));
+        if (!g_strv_contains((const char *const *)words->pdata, word)) {
+            g_ptr_array_add(words, g_steal_pointer(&word));
+        }
+    }
+    return words;
+}
+
 static char *describe_examples(const PdCommand *command)
 {
     GString *text = g_string_new("Examples:\n");

@@ -42,6 +42,9 @@ typedef struct {
 /* All commands, ended by NULL. */
 extern const PdCommand *const pd_commands[];
 
+/* The words that can follow `prefix`, such as "" or "import ", each once and NULL-terminated. */
+GPtrArray *pd_command_next_words(const char *prefix);
+
 /* Parses what follows the command's name, and runs it. --help prints its help instead. */
 bool pd_command_run(const PdCommand *command, char **words, GError **error);
 

@@ -103,21 +103,13 @@ static void print_command(const PdCommand *command)
 /* Offers the next word of every command whose name starts with `prefix`, and so on down. */
 static void print_family(const char *prefix)
 {
-    g_autoptr(GPtrArray) words = g_ptr_array_new_null_terminated(1, g_free, TRUE);
-    for (const PdCommand *const *command = pd_commands; *command != NULL; command++) {
-        if (!g_str_has_prefix((*command)->name, prefix)) {
-            continue;
-        }
-        const char *rest = (*command)->name + strlen(prefix);
-        g_autofree char *word = g_strndup(rest, strcspn(rest, " "));
-        if (g_strv_contains((const char *const *)words->pdata, word)) {
-            continue;
-        }
-        if (strchr(rest, ' ') != NULL) {
-            g_autofree char *family = g_strconcat(prefix, word, " ", NULL);
-            print_family(family);
-        }
-        g_ptr_array_add(words, g_steal_pointer(&word));
+    g_autoptr(GPtrArray) words = pd_command_next_words(prefix);
+    if (words->len == 0) {
+        return;
+    }
+    for (guint i = 0; i < words->len; i++) {
+        g_autofree char *family = g_strconcat(prefix, words->pdata[i], " ", NULL);
+        print_family(family);
     }
     g_autofree char *list = g_strjoinv(" ", (char **)words->pdata);
     bool is_top = *prefix == '\0';

@@ -32,18 +32,18 @@ static bool dispatch(const char *prefix, char **words, GError **error)
         print_usage(stderr, prefix);
         return pd_refuse(error, "name a command");
     }
+    if (asks_for_help(words[0]) && (words[1] == NULL || asks_for_help(words[1]))) {
+        print_usage(stdout, prefix);
+        return true;
+    }
     if (asks_for_help(words[0])) {
-        char *asked[] = {words[0], words[1], words[1] ? words[2] : NULL, NULL, NULL};
-        if (words[1] == NULL) {
-            print_usage(stdout, prefix);
-            return true;
-        }
-        asked[asked[2] != NULL ? 3 : 2] = "--help";
+        /* "help import pollux" is "import pollux --help". */
+        char *asked[] = {words[0], words[1], words[2] != NULL ? words[2] : "--help", "--help",
+                         NULL};
         return dispatch(prefix, asked + 1, error);
     }
     g_autofree char *name = g_strconcat(prefix, words[0], NULL);
     g_autofree char *family = g_strconcat(name, " ", NULL);
-    g_autoptr(GPtrArray) known = g_ptr_array_new_null_terminated(1, g_free, TRUE);
     for (const PdCommand *const *command = pd_commands; *command != NULL; command++) {
         const char *full = (*command)->name;
         if (strcmp(full, name) == 0) {
@@ -52,14 +52,8 @@ static bool dispatch(const char *prefix, char **words, GError **error)
         if (g_str_has_prefix(full, family)) {
             return dispatch(family, words + 1, error);
         }
-        if (g_str_has_prefix(full, prefix)) {
-            g_autofree char *word =
-                g_strndup(full + strlen(prefix), strcspn(full + strlen(prefix), " "));
-            if (!g_strv_contains((const char *const *)known->pdata, word)) {
-                g_ptr_array_add(known, g_steal_pointer(&word));
-            }
-        }
     }
+    g_autoptr(GPtrArray) known = pd_command_next_words(prefix);
     g_autofree char *advice = pd_suggest(words[0], (const char *const *)known->pdata);
     return pd_refuse(error, "unknown command '%s'; %s", name, advice);
 }

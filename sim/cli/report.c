@@ -84,23 +84,28 @@ static void print_outcome(const json_t *job)
     }
 }
 
+static PdText counted(const json_t *object, const char *key, const char *noun)
+{
+    return pd_counted(pd_json_get(object, key), noun);
+}
+
 /* What only some runs have. */
 static void print_extras(const json_t *job)
 {
     if (pd_json_get(job, "shards") > 0) {
-        printf("  %.0f updates on %.0f shards; staleness %.2f on average, %.0f at most; %.0f "
+        printf("  %s on %s; staleness %.2f on average, %.0f at most; %.0f "
                "samples moved, %.0f dropped\n",
-               pd_json_get(job, "updates"), pd_json_get(job, "shards"),
+               counted(job, "updates", "update").text, counted(job, "shards", "shard").text,
                pd_json_get(job, "mean_staleness"), pd_json_get(job, "max_staleness"),
                pd_json_get(job, "moved_samples"), pd_json_get(job, "dropped_samples"));
     }
     if (pd_json_get(job, "checkpoints") + pd_json_get(job, "lost_samples") +
             pd_json_get(job, "resizes") >
         0) {
-        printf("  %.0f checkpoints, %.0f restarts, %.0f resizes; failures lost %s and %.0f samples "
+        printf("  %s, %s, %s; failures lost %s and %.0f samples "
                "of work\n",
-               pd_json_get(job, "checkpoints"), pd_json_get(job, "restarts"),
-               pd_json_get(job, "resizes"),
+               counted(job, "checkpoints", "checkpoint").text,
+               counted(job, "restarts", "restart").text, counted(job, "resizes", "resize").text,
                pd_quantity_text(pd_json_get(job, "lost_s"), PD_SECONDS).text,
                pd_json_get(job, "lost_samples"));
     }
@@ -117,7 +122,8 @@ static void print_job(const json_t *summary, const json_t *job)
     if (job != summary) {
         printf("%s: ", pd_json_get_text(job, "name"));
     }
-    printf("%s on %zu GPUs of %s:", pd_json_get_text(job, "workload"), json_array_size(workers),
+    printf("%s on %s of %s:", pd_json_get_text(job, "workload"),
+           pd_counted((double)json_array_size(workers), "GPU").text,
            pd_json_get_text(summary, "platform"));
     const char *kind = NULL;
     json_t *policy = NULL;
@@ -129,13 +135,13 @@ static void print_job(const json_t *summary, const json_t *job)
     print_outcome(job);
     double time_s = pd_json_get(job, "time_s");
     double steps = pd_json_get(job, "steps");
-    printf("  %.0f steps of %s, %.0f samples", steps,
+    printf("  %s of %s, %.0f samples", pd_counted(steps, "step").text,
            pd_quantity_text(time_s / steps, PD_SECONDS).text, pd_json_get(job, "samples"));
     if (!isnan(pd_json_get(job, "epochs"))) {
         printf(", %s epochs", pd_quantity_text(pd_json_get(job, "epochs"), PD_PLAIN).text);
     }
-    printf("\n  %.0f rebalances; controllers cost %s of the waiting\n",
-           pd_json_get(job, "rebalances"),
+    printf("\n  %s; controllers cost %s of the waiting\n",
+           counted(job, "rebalances", "rebalance").text,
            pd_quantity_text(pd_json_get(job, "control_s"), PD_SECONDS).text);
     print_extras(job);
     const char *origin = pd_json_get_text(job, "compute_times");
@@ -150,9 +156,10 @@ static void print_streams(const json_t *summary)
           pd_json_get(summary, "remedy_changes") > 0)) {
         return;
     }
-    printf("\n  Streams moved %s in %.0f bursts (%.0f unfinished), %s late on average\n",
+    printf("\n  Streams moved %s in %s (%.0f unfinished), %s late on average\n",
            pd_quantity_text(pd_json_get(summary, "stream_bytes"), PD_BYTES).text,
-           pd_json_get(summary, "stream_bursts"), pd_json_get(summary, "stream_bursts_unfinished"),
+           counted(summary, "stream_bursts", "burst").text,
+           pd_json_get(summary, "stream_bursts_unfinished"),
            pd_quantity_text(pd_json_get(summary, "stream_mean_late_s"), PD_SECONDS).text);
     printf("  The average node was %.1f%% slower; cores were reserved for %s in all\n",
            100 * (pd_json_get(summary, "mean_node_slowdown") - 1),

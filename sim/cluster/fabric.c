@@ -5,8 +5,8 @@
 #include <math.h>
 
 enum {
-    USUAL_RADIX = 40
-}; /* an HDR Quantum switch */
+    USUAL_RADIX = 40 /* an HDR Quantum switch */
+};
 
 typedef struct {
     int radix, levels;
@@ -47,7 +47,7 @@ static bool fits(const PdFabricSpec *spec, const GArray *ports, Shape *shape, in
     shape->down = MIN(shape->radix - shape->up, (int)(shape->up * spec->oversubscription + 1e-9));
     shape->leaves = deal_to_leaves(ports, shape->down, spec->rails, leaf_of_port);
     shape->levels = spec->levels > 0 ? spec->levels : shape->leaves <= shape->radix ? 2 : 3;
-    return shape->leaves <= shape->radix * (shape->levels == 2 ? 1 : shape->radix / 2);
+    return shape->leaves <= (int64_t)shape->radix * (shape->levels == 2 ? 1 : shape->radix / 2);
 }
 
 /* Adds a row of switches and returns the first. */
@@ -105,6 +105,17 @@ static void join_three_levels(PdTopology *topology, const PdFabricSpec *spec, Sh
     }
 }
 
+static bool check_cables(const PdTopology *topology, Shape shape, int ports, GError **error)
+{
+    int half = shape.radix / 2;
+    double to_cores = shape.levels == 3 ? (double)divide_up(shape.leaves, half) * half : 0;
+    double between_switches = shape.leaves > 1 ? (shape.leaves + to_cores) * shape.up : 0;
+    double links = pd_topology_graph(topology)->links + 2 * (ports + between_switches);
+    return links <= PD_MAX_LINKS ||
+           pd_refuse(error, "the platform needs %.0f links, and the limit is %d; lower 'radix'",
+                     links, PD_MAX_LINKS);
+}
+
 static bool build_fat_tree(PdTopology *topology, PdFabricSpec spec, GArray *ports, GError **error)
 {
     if (spec.rails) {
@@ -120,6 +131,9 @@ static bool build_fat_tree(PdTopology *topology, PdFabricSpec spec, GArray *port
                              ports->len, shape.leaves, shape.levels, shape.radix);
         }
         shape.radix += 8;
+    }
+    if (!check_cables(topology, shape, pd_length(ports), error)) {
+        return false;
     }
     int leaf0 = add_switches(topology, &spec, "leaf", shape.leaves);
     PdLinkSpec fastest = {0};

@@ -32,6 +32,7 @@ struct PdTable {
     GPtrArray *columns;
     GHashTable *by_name;       /* to the first such column plus one */
     GHashTable *comma_columns; /* the interned names of those known to have decimal commas */
+    bool has_decimal_comma;    /* some cell is digits, a comma and digits */
     Row open;                  /* the row being read */
     char opening;              /* its first character; 0 between rows */
 };
@@ -79,6 +80,13 @@ static char *tidy(char *cell)
     return g_strstrip(cell);
 }
 
+static bool is_comma_number(const char *text)
+{
+    const char *comma = strchr(text, ',');
+    return comma != NULL && comma > text && g_ascii_isdigit(comma[1]) &&
+           strchr(comma + 1, ',') == NULL && text[strspn(text, "-0123456789,")] == '\0';
+}
+
 static void on_cell(void *text, size_t length, void *data)
 {
     PdTable *table = data;
@@ -86,6 +94,7 @@ static void on_cell(void *text, size_t length, void *data)
         length > 0 ? tidy(g_string_chunk_insert_len(table->texts, text, (gssize)length)) : "";
     g_ptr_array_add(table->cells, cell);
     if (*cell != '\0') {
+        table->has_decimal_comma |= table->separator != ',' && is_comma_number(cell);
         table->open.cells = table->cells->len - table->open.first_cell;
     }
 }
@@ -305,12 +314,27 @@ static bool has_clear_decimal_comma(const PdTable *table, const char *column)
     return true;
 }
 
+/* Such as "2.110", which is a thousand times more in a sheet that has decimal commas. */
+static bool may_mark_thousands(const char *text)
+{
+    text += *text == '-';
+    size_t digits = strspn(text, "0123456789");
+    return digits >= 1 && digits <= 3 && *text != '0' && text[digits] == '.' &&
+           strspn(text + digits + 1, "0123456789") == 3 && text[digits + 4] == '\0';
+}
+
 bool pd_table_number(const PdTable *table, int row, const char *column, double min, double *value,
                      GError **error)
 {
     const char *cell = pd_table_text(table, row, column);
     PdPlace place = pd_table_place(table, row);
     g_autofree char *pointed = NULL;
+    if (table->has_decimal_comma && may_mark_thousands(cell)) {
+        return pd_refuse_at(error, place,
+                            "%s: the point in '%s' may mark thousands, as other numbers have "
+                            "decimal commas; use one mark for decimals, and no other",
+                            column, cell);
+    }
     if (strchr(cell, ',') != NULL) {
         if (!has_clear_decimal_comma(table, column)) {
             return pd_refuse_at(error, place,

@@ -125,8 +125,13 @@ static void report_death(const PdChild *child, int status, GError **error)
     const char *policy = child->pulse->inside;
     g_autofree char *who =
         policy != NULL ? g_strdup_printf("policy '%s'", policy) : g_strdup("the simulation");
-    if (WIFSIGNALED(status)) {
-        pd_fail(error, "%s crashed: %s", who, g_strsignal(WTERMSIG(status)));
+    int signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+    if (signal == SIGKILL) {
+        pd_fail(error, "%s was killed, perhaps for lack of memory", who);
+    } else if (signal == SIGTERM || signal == SIGHUP) {
+        pd_fail(error, "interrupted");
+    } else if (signal != 0) {
+        pd_fail(error, "%s crashed: %s", who, g_strsignal(signal));
     } else {
         pd_fail(error, "%s exited with status %d before the run's end", who, WEXITSTATUS(status));
     }

@@ -4,9 +4,9 @@
 
 #include <math.h>
 
-/* For a workload that has no end of its own. */
 enum {
-    USUAL_STEPS = 100
+    USUAL_STEPS = 100, /* for a workload that has no end of its own */
+    MOST_INSTANT_STEPS = 1000000
 };
 
 static void admit_idle(PdJob *job, PdWorker *const *workers, int count)
@@ -170,6 +170,13 @@ static void hold_for_review(PdJob *job)
     pd_engine_set_timer(job->world->engine, &job->resume, pd_now(job->world));
 }
 
+static bool waits_for_a_clock_that_stands(const PdJob *job)
+{
+    const PdStop *stop = &job->spec->stop;
+    return stop->time_s > 0 && stop->steps == 0 && stop->epochs == 0 &&
+           job->step >= MOST_INSTANT_STEPS && pd_now(job->world) == job->spec->start_s;
+}
+
 static void end_step(PdJob *job)
 {
     PdWorld *world = job->world;
@@ -182,6 +189,9 @@ static void end_step(PdJob *job)
     }
     if (world->pulse->stop) {
         pd_fail(pd_world_error(world), "interrupted");
+    } else if (waits_for_a_clock_that_stands(job)) {
+        pd_fail(pd_world_error(world), "steps take no time, so stop.time never comes; give the "
+                                       "workload times, or set stop.steps");
     } else if (job->wants_new_team) {
         job->is_between_teams = true;
         hold_for_review(job);

@@ -35,31 +35,45 @@ void pd_job_disband(PdJob *job)
     job->members = 0;
 }
 
-/* Marks the largest set of workers that are up and can reach each other and the servers. Returns
- * how many they are. */
+static bool reaches_servers(const PdJob *job, const bool *joined)
+{
+    const PdServersSpec *servers = &job->spec->servers;
+    for (int shard = 0; shard < servers->shards; shard++) {
+        if (!joined[servers->vertex[shard]]) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* Marks the largest set of workers that are up and can reach each other and the servers; among
+ * equals, the first that still has the parameters. Returns how many they are. */
 static int find_usable(const PdJob *job, PdRouter *router, bool *usable)
 {
-    const PdConditions *conditions = job->world->conditions;
-    const PdServersSpec *servers = &job->spec->servers;
     g_autofree bool *grouped = pd_new(bool, worker_count(job));
     int best = 0;
-    for (int pivot = 0; worker_count(job) - pivot > best; pivot++) {
-        if (grouped[pivot] || pd_conditions_vertex_is_down(conditions, job->workers[pivot].gpu)) {
+    bool best_has_state = false;
+    for (int pivot = 0; worker_count(job) - pivot >= MAX(best + best_has_state, 1); pivot++) {
+        int gpu = job->workers[pivot].gpu;
+        if (grouped[pivot] || pd_conditions_vertex_is_down(job->world->conditions, gpu)) {
             continue;
         }
-        g_autofree bool *joined = pd_router_joined_with(router, job->workers[pivot].gpu);
+        g_autofree bool *joined = pd_router_joined_with(router, gpu);
         int count = 0;
+        bool has_state = false;
         for (int id = 0; id < worker_count(job); id++) {
-            grouped[id] |= joined[job->workers[id].gpu];
-            count += joined[job->workers[id].gpu];
+            bool is_joined = joined[job->workers[id].gpu];
+            grouped[id] |= is_joined;
+            count += is_joined;
+            has_state |= is_joined && job->workers[id].holds_state;
         }
-        for (int shard = 0; shard < servers->shards; shard++) {
-            count = joined[servers->vertex[shard]] ? count : 0;
+        if (count + (has_state && !best_has_state) > best && reaches_servers(job, joined)) {
+            for (int id = 0; id < worker_count(job); id++) {
+                usable[id] = joined[job->workers[id].gpu];
+            }
+            best = count;
+            best_has_state = has_state;
         }
-        for (int id = 0; count > best && id < worker_count(job); id++) {
-            usable[id] = joined[job->workers[id].gpu];
-        }
-        best = MAX(best, count);
     }
     return best;
 }

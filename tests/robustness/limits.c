@@ -172,6 +172,16 @@ static void counts_are_refused_before_anything_is_built(void)
                               "\"g[5000-9999]\"], like: hdr}]}'");
     assert_refused("*links*", "platform '{nodes: [{count: 128, gpus: 1024, gpu: x, nic: hdr, "
                               "interconnect: {like: hdr, wiring: mesh}}]}'");
+    assert_refused("*links*'radix'*",
+                   "platform '{nodes: [{count: 2, gpu: x, nics: 256, nic: hdr}], "
+                   "fabric: {kind: fat-tree, radix: 1000000, rails: true}}'");
+    assert_refused("*links*'radix'*",
+                   "platform '{nodes: [{count: 2, gpu: x, nics: 2, nic: hdr}], "
+                   "fabric: {kind: fat-tree, radix: 100000, levels: 3, rails: true}}'");
+    write_repeated("buckets.yaml", "gradient: 20kB\ncompute: {}\nbuckets:\n", "- 1B\n", 20000);
+    assert_refused(
+        "*10000 buckets*",
+        "run '{platform: dgx1, workload: buckets.yaml}' --set 'workload.compute.v100={fixed: 1s}'");
     assert_refused("*buckets*10000*", "run scenario.yaml --set workload.buckets=1000000000");
     assert_refused("*1000000*", "sweep study.yaml --seeds 1000000 --out never");
     write_file("many.conf", "SwitchName=s Nodes=n[0-999]x[0-999]y[0-999]\n");

@@ -51,6 +51,33 @@ static void mistakes_on_the_command_line_are_named(void)
     paddock_fails(2, "*no scenario file 'gone.yaml'*", "run gone.yaml");
 }
 
+static void help_can_be_asked_for_in_any_order(void)
+{
+    static const char *const cases[][2] = {
+        {"help help", "*Usage: paddock COMMAND*"}, {"-h --help", "*Usage: paddock COMMAND*"},
+        {"help run", "*paddock run*--seed*"},      {"help import", "*import pollux*import slurm*"},
+        {"help import pollux", "*--parameters*"},  {"import help pollux", "*--parameters*"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_auto(Outcome) outcome = paddock("%s", cases[i][0]);
+        g_assert_cmpint(outcome.status, ==, 0);
+        g_assert_true(g_pattern_match_simple(cases[i][1], outcome.out));
+    }
+}
+
+static void steps_of_no_time_do_not_wait_for_a_time_limit(void)
+{
+    paddock_fails(1, "*take no time*stop.steps*",
+                  "run '{platform: {gpus: [{name: g, type: x}]}, stop: {time: 1s}, "
+                  "workload: {gradient: 0, compute: {x: {fixed: 0}}}}'");
+}
+
+static void a_point_among_decimal_commas_is_not_guessed_at(void)
+{
+    write_file("mixed.csv", "step;rank;forward_s;backward_s\n0;0;0,04;2.110\n0;1;1,73;950\n");
+    paddock_fails(2, "*mixed.csv:2: backward_s: the point in '2.110' may mark thousands*",
+                  "import stragglers mixed.csv");
+}
+
 static void huge_documents_are_refused(void)
 {
     g_autofree char *brackets = g_strnfill(100000, '[');
@@ -62,7 +89,7 @@ static void huge_documents_are_refused(void)
     }
     write_file("laughs.yaml", "%s", laughs->str);
     paddock_fails(2, "*laughs.yaml:*aliases expanded*", "run laughs.yaml");
-    paddock_fails(2, "*larger than the limit*", "run /dev/zero");
+    paddock_fails(2, "*/dev/zero:1: this is not UTF-8*", "run /dev/zero");
 }
 
 static void files_as_people_save_them_read_like_clean_ones(void)
@@ -89,6 +116,9 @@ int main(int argc, char **argv)
     test_init(&argc, &argv);
     ADD_TEST(mistakes_in_a_scenario_are_named);
     ADD_TEST(mistakes_on_the_command_line_are_named);
+    ADD_TEST(help_can_be_asked_for_in_any_order);
+    ADD_TEST(steps_of_no_time_do_not_wait_for_a_time_limit);
+    ADD_TEST(a_point_among_decimal_commas_is_not_guessed_at);
     ADD_TEST(huge_documents_are_refused);
     ADD_TEST(files_as_people_save_them_read_like_clean_ones);
     ADD_TEST(unused_gpus_get_a_warning);

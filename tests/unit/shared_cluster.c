@@ -71,6 +71,15 @@ static void shrinking_job_goes_on_and_takes_the_gpu_back(void)
     assert_near(number_at(run, "restarts"), 0, 0);
 }
 
+static void gpu_that_returns_cut_off_does_not_displace_the_survivor(void)
+{
+    /* From 1 s on, `slow` alone takes 610 ms for each of the eight steps that are left. */
+    json_auto_t *run = run_pair("mode: shrink", "kind: fail-gpu, gpu: 0, at: 1s, for: 1s}, "
+                                                "{kind: fail-link, between: [g0, g1], at: 1.5s");
+    assert_near(number_at(run, "restarts"), 0, 0);
+    assert_near(number_at(run, "time_s"), 1 + 8 * 0.610, 1e-9);
+}
+
 static void routes_move_round_a_failed_link(void)
 {
     json_auto_t *run =
@@ -202,6 +211,7 @@ int main(int argc, char **argv)
     ADD_TEST(jobs_are_packed_or_spread);
     ADD_TEST(restart_repeats_the_work_since_the_checkpoint);
     ADD_TEST(shrinking_job_goes_on_and_takes_the_gpu_back);
+    ADD_TEST(gpu_that_returns_cut_off_does_not_displace_the_survivor);
     ADD_TEST(routes_move_round_a_failed_link);
     ADD_TEST(best_checkpoint_interval_agrees_with_young);
     ADD_TEST(under_random_faults_every_policy_ends_or_says_why);
