@@ -26,6 +26,7 @@ typedef struct {
 struct PdTable {
     const char *file;
     char separator;
+    int most_rows;
     GStringChunk *texts;
     GPtrArray *cells;
     GArray *rows;
@@ -37,11 +38,12 @@ struct PdTable {
     char opening;              /* its first character; 0 between rows */
 };
 
-static PdTable *table_new(const char *file, char separator)
+static PdTable *table_new(const char *file, char separator, int most_rows)
 {
     PdTable *table = g_new(PdTable, 1);
     *table = (PdTable){.file = g_intern_string(file),
                        .separator = separator,
+                       .most_rows = most_rows,
                        .texts = g_string_chunk_new(4096),
                        .cells = g_ptr_array_new(),
                        .rows = pd_array_new(Row),
@@ -129,6 +131,11 @@ static int is_blank(unsigned char character)
     return character == ' ';
 }
 
+static bool has_too_many_rows(const PdTable *table)
+{
+    return pd_table_rows(table) > table->most_rows;
+}
+
 static bool ends_in_wide_row(const PdTable *table)
 {
     return table->rows->len > 0 &&
@@ -136,7 +143,7 @@ static bool ends_in_wide_row(const PdTable *table)
 }
 
 /* Parses up to `most_lines` lines, one at a time so that rows know theirs. It stops after a row
- * that is wider than the header. */
+ * that is wider than the header, or one too many. */
 static bool parse(PdTable *table, const char *text, int first_line, int most_lines)
 {
     struct csv_parser parser;
@@ -144,7 +151,9 @@ static bool parse(PdTable *table, const char *text, int first_line, int most_lin
     csv_set_delim(&parser, (unsigned char)table->separator);
     csv_set_space_func(&parser, is_blank);
     bool is_sound = true;
-    for (int i = 0; is_sound && *text != '\0' && i < most_lines && !ends_in_wide_row(table); i++) {
+    for (int i = 0; is_sound && *text != '\0' && i < most_lines && !ends_in_wide_row(table) &&
+                    !has_too_many_rows(table);
+         i++) {
         size_t length = strcspn(text, "\n");
         length += text[length] == '\n';
         table->open.line = first_line + i;
@@ -201,6 +210,10 @@ static bool read_body(PdTable *table, const char *text, int header_line, const c
         return pd_refuse_at(error, (PdPlace){table->file, table->open.line},
                             "a quote is misplaced or never closed; write a quote in a cell twice");
     }
+    if (has_too_many_rows(table)) {
+        return pd_refuse_at(error, pd_table_place(table, table->most_rows),
+                            "the table is past the limit of %d rows", table->most_rows);
+    }
     if (ends_in_wide_row(table)) {
         int row = pd_table_rows(table) - 1;
         return pd_refuse_at(
@@ -230,7 +243,8 @@ static bool check_lines(const char *text, PdPlace place, GError **error)
     return true;
 }
 
-PdTable *pd_table_read(const char *path, const char *const *columns, GError **error)
+PdTable *pd_table_read_at_most(const char *path, const char *const *columns, int most_rows,
+                               GError **error)
 {
     g_autofree char *text = pd_text_read(path, MOST_BYTES, error);
     if (text == NULL || !check_lines(text, (PdPlace){path, 1}, error)) {
@@ -244,7 +258,7 @@ PdTable *pd_table_read(const char *path, const char *const *columns, GError **er
         const char *next = line + strcspn(line, "\n");
         next += *next == '\n';
         for (const char *separator = separators; *separator != '\0'; separator++) {
-            g_autoptr(PdTable) table = table_new(path, *separator);
+            g_autoptr(PdTable) table = table_new(path, *separator, most_rows);
             const char *first_missing = NULL;
             int lacking = read_header(table, line, columns, &first_missing);
             if (lacking == 0) {
@@ -263,6 +277,11 @@ PdTable *pd_table_read(const char *path, const char *const *columns, GError **er
     pd_refuse_at(error, nearest, "there is no column '%s'; the header must have %s", missing,
                  wanted);
     return NULL;
+}
+
+PdTable *pd_table_read(const char *path, const char *const *columns, GError **error)
+{
+    return pd_table_read_at_most(path, columns, G_MAXINT, error);
 }
 
 int pd_table_rows(const PdTable *table)

@@ -8,6 +8,9 @@ typedef struct PdTable PdTable;
 
 /* The header is the first line that has all the NULL-terminated `columns`. */
 PdTable *pd_table_read(const char *path, const char *const *columns, GError **error);
+/* The same, but it refuses a row past `most_rows` as soon as it meets one. */
+PdTable *pd_table_read_at_most(const char *path, const char *const *columns, int most_rows,
+                               GError **error);
 void pd_table_free(PdTable *table);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PdTable, pd_table_free)
 

@@ -8,6 +8,9 @@
 
 #include <math.h>
 
+/* Thirty years, as for the pauses that keys set. Far more would leave the clock no digits. */
+static const double most_charge_s = 1e9;
+
 static PdInstance *instance_of(const PdHost *host)
 {
     return (PdInstance *)host;
@@ -61,10 +64,10 @@ static void fail(const PdHost *host, const char *format, ...)
 
 static void charge(const PdHost *host, double time_s)
 {
-    if (time_s >= 0 && isfinite(time_s)) {
+    if (time_s >= 0 && time_s <= most_charge_s) {
         instance_of(host)->charged_s += time_s;
     } else {
-        fail(host, "it charged %g s; a charge is finite and not negative", time_s);
+        fail(host, "it charged %g s; a charge is 0 to %g s", time_s, most_charge_s);
     }
 }
 

@@ -49,6 +49,11 @@ cc "$examples/embed/compare.c" -o compare $(pkg-config --cflags --libs paddock-e
 ln -s "$libdir" libraries
 LD_LIBRARY_PATH=libraries ./compare >compare.txt
 [ "$(grep -c ' [0-9.]* s$' compare.txt)" = 6 ] || fail "the example printed $(cat compare.txt)"
+# shellcheck disable=SC2016 # the backquotes are Markdown's
+zcat -f "$prefix"/share/doc/paddock/docs/embedding.md* | sed -n '/^```c$/,/^```$/{/^```/!p}' >first.c
+# shellcheck disable=SC2046
+cc first.c -o first $(pkg-config --cflags --libs paddock-embed)
+LD_LIBRARY_PATH=$libdir ./first | grep -q '^[0-9.]* s$' || fail "the manual's program printed no time"
 nm -D --defined-only --without-symbol-versions "$libdir/libpaddock.so" |
     awk '$2 != "A" { print $3 }' | sort >exported.txt
 grep -v '^ \?/\?\*' "$prefix/include/paddock/embed.h" | grep -o 'paddock_[a-z_]*(' | tr -d '(' |

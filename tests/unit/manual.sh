@@ -1,9 +1,10 @@
 #!/bin/sh
 # Runs the commands in every `sh` block of the README and the manual, a page at a time in a scratch
-# folder. The files that stand for a user's own are in tests/manual/PAGE, and the tutorial has its
-# own test. Usage: manual.sh PADDOCK
+# folder. A `yaml` block that opens with "# NAME.yaml" is saved there first, beside the files in
+# tests/manual/PAGE. The tutorial has its own test. Usage: manual.sh PADDOCK
 set -eu
 PATH=$(dirname "$(realpath "$1")"):$PATH
+export PKG_CONFIG_PATH="${PATH%%:*}/meson-uninstalled"
 root=$(realpath "$(dirname "$0")/../..")
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
@@ -18,6 +19,10 @@ for page in "$root/README.md" "$root"/docs/*.md; do
     echo "== $name"
     mkdir "$scratch/$name"
     [ ! -d "$root/tests/manual/$name" ] || cp -RL "$root/tests/manual/$name/." "$scratch/$name"
+    awk -v folder="$scratch/$name" '/^```/ {file = ""; opens = $0 == "```yaml"; next}
+        opens && /^# [a-z0-9-]+\.yaml$/ {file = folder "/" $2}
+        {opens = 0}
+        file {print >file}' "$page"
     (cd "$scratch/$name" && sh -ex "../$name.sh" >/dev/null)
     pages=$((pages + 1))
 done

@@ -44,8 +44,8 @@ typedef struct PdRemedy {
 } PdRemedy;
 
 typedef struct PdContentionHooks {
-    /* Asked for each node at the start, each `interval` while the node has traffic, and once more
-     * after that. `remedy` holds the present one. Required. */
+    /* Asked for each node with workers: at the start, each `interval` while the node has traffic,
+     * and once more after that. `remedy` holds the present one. Required. */
     void (*choose)(void *state, const PdContentionView *view, PdRemedy *remedy);
 } PdContentionHooks;
 

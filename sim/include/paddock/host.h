@@ -24,7 +24,7 @@ struct PdHost {
     /* End the run once the hook returns: for bad input (exit 2), or as a failure (exit 1). */
     void (*refuse)(const PdHost *host, const char *format, ...) PD_PRINTF(2, 3);
     void (*fail)(const PdHost *host, const char *format, ...) PD_PRINTF(2, 3);
-    /* Charges simulated time for a decision, beyond the platform's control costs. */
+    /* Charges simulated time for a decision, beyond the platform's control costs: 0 to 1e9 s. */
     void (*charge)(const PdHost *host, double time_s);
     /* Shows how far a long search is. False once the user has asked for it to stop. */
     bool (*progress)(const PdHost *host, double fraction, const char *stage);
