@@ -178,6 +178,7 @@ static void slurm_trees_past_their_limits_are_refused(void)
     assert_refused("slurm", chain->str, "*limit of 32 levels*");
     assert_refused("slurm", "SwitchName=a Nodes=a[1-300000]\nSwitchName=b Nodes=b[1-300000]\n",
                    "*bad.txt:2:*524288 names*");
+    assert_refused("slurm", "SwitchName=a Nodes=a[0-131072]\n", "*bad.txt:1:*131072 GPUs*");
     assert_refused("slurm", "SwitchName=a Nodes=a[0-16384]\n", "*16385 hosts of 8 GPUs*--hosts*");
 }
 

@@ -66,6 +66,8 @@ static void bad_astra_files_are_refused_at_their_line(void)
                    "*bad.txt:2:*one value for each*");
     assert_refused("astra-sim", edited(astra, "Ring", "Torus"), "*bad.txt:1:*Torus*");
     assert_refused("astra-sim", edited(astra, "3, 4, 2", "999, 999, 2"), "*bad.txt:2:*limit*");
+    assert_refused("astra-sim", edited(astra, "3, 4, 2", "30000, 2, 2"),
+                   "*bad.txt:2:*120000 rings*limit*");
 }
 
 int main(int argc, char **argv)

@@ -7,7 +7,8 @@
 #include "formats/yaml.h"
 
 enum {
-    MOST_DIMENSIONS = 16
+    MOST_DIMENSIONS = 16,
+    MOST_GROUPS = 57000 /* each is an entry of seven values or more, and YAML may have 400,000 */
 };
 
 typedef enum {
@@ -52,6 +53,28 @@ static int read_dimensions(const PdNode *file, Dimension *dimensions, GError **e
         }
     }
     return count;
+}
+
+/* Returns 0 if the grid is too large. */
+static int count_npus(const Dimension *dimensions, int count, GError **error)
+{
+    double npus = 1;
+    for (int d = 0; d < count; d++) {
+        npus *= dimensions[d].npus;
+    }
+    if (npus > PD_MAX_GPUS) {
+        return pd_refuse(error, "that makes %.0f NPUs; the limit is %d", npus, PD_MAX_GPUS);
+    }
+    int groups = 0;
+    for (int d = 1; d < count; d++) {
+        groups += dimensions[d].npus > 1 ? (int)npus / dimensions[d].npus : 0;
+    }
+    if (groups > MOST_GROUPS) {
+        return pd_refuse(error,
+                         "that makes %d rings, meshes or switches between nodes; the limit is %d",
+                         groups, MOST_GROUPS);
+    }
+    return (int)npus;
 }
 
 static void add_group(PdNode *document, const Dimension *dimension, const GPtrArray *members,
@@ -135,13 +158,9 @@ PdNode *pd_astra_sim_import(PdImport *import, const char *path, GError **error)
     if (count == 0) {
         return NULL;
     }
-    double npus = 1;
-    for (int d = 0; d < count; d++) {
-        npus *= dimensions[d].npus;
-    }
-    if (npus > PD_MAX_GPUS) {
-        pd_refuse_at(error, pd_node_get(file, "npus_count")->place,
-                     "that makes %.0f NPUs; the limit is %d", npus, PD_MAX_GPUS);
+    int npus = count_npus(dimensions, count, error);
+    if (npus == 0) {
+        pd_locate(error, pd_node_get(file, "npus_count")->place);
         return NULL;
     }
     for (const PdOption *key = dimension_keys; key->name != NULL; key++) {
@@ -152,5 +171,5 @@ PdNode *pd_astra_sim_import(PdImport *import, const char *path, GError **error)
     }
     pd_import_note(import, "bandwidths are GiB/s, as ASTRA-sim computes with them");
     pd_import_note(import, "the first dimension is assumed to be a node");
-    return build(import, dimensions, count, (int)npus, path);
+    return build(import, dimensions, count, npus, path);
 }

@@ -204,7 +204,10 @@ bool pd_ib_hosts_read(PdImport *import, const char *path, PdIbHosts *hosts, GErr
                      .host_and_device = host_and_device};
     name_switches(&sorter, listing.devices);
     for (guint i = 0; i < 2 * listing.cables->len; i++) {
-        count_use(&sorter, port_key(listing.cables->pdata[i / 2], (int)(i % 2)), 1);
+        const PdIbCable *cable = listing.cables->pdata[i / 2];
+        if (cable->device[i % 2]->kind == PD_IB_ADAPTER) {
+            count_use(&sorter, port_key(cable, (int)(i % 2)), 1);
+        }
     }
     for (guint i = 0; i < listing.cables->len; i++) {
         sort_cable(&sorter, listing.cables->pdata[i]);

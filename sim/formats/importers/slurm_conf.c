@@ -98,13 +98,23 @@ static bool add_switch(Reader *reader, const PdNode *line, const char *name, GEr
 }
 
 /* This waits until all names are counted, so that too many are refused before any is made. */
-static bool expand_lists(const GPtrArray *switches, GError **error)
+static bool expand_lists(const PdImport *import, const GPtrArray *switches, GError **error)
 {
+    double most_hosts = import->keep_hosts != NULL ? PD_MOST_NAMES : PD_MAX_GPUS;
+    g_autoptr(GHashTable) hosts = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < switches->len; i++) {
         PdSlurmSwitch *one = switches->pdata[i];
+        if (MAX(pd_hostlist_count(one->node_list), g_hash_table_size(hosts)) > most_hosts) {
+            return pd_refuse_at(error, one->place,
+                                "the nodes are past the limit of %d GPUs; keep fewer with --hosts",
+                                PD_MAX_GPUS);
+        }
         if (!pd_hostlist_expand_all(one->node_list, one->nodes, error) ||
             !pd_hostlist_expand_all(one->switch_list, one->switches, error)) {
             return pd_locate(error, one->place);
+        }
+        for (guint k = 0; k < one->nodes->len; k++) {
+            g_hash_table_add(hosts, one->nodes->pdata[k]);
         }
     }
     return true;
@@ -199,5 +209,5 @@ GPtrArray *pd_slurm_conf_read(PdImport *import, const char *path, GError **error
         pd_refuse(error, "%s has no line such as 'SwitchName=s0 Nodes=node[1-4]'", path);
         return NULL;
     }
-    return expand_lists(switches, error) ? g_steal_pointer(&switches) : NULL;
+    return expand_lists(import, switches, error) ? g_steal_pointer(&switches) : NULL;
 }
