@@ -127,7 +127,7 @@ static void report_death(const PdChild *child, int status, GError **error)
         policy != NULL ? g_strdup_printf("policy '%s'", policy) : g_strdup("the simulation");
     int signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
     if (signal == SIGKILL) {
-        pd_fail(error, "%s was killed, perhaps for lack of memory", who);
+        pd_fail(error, "%s crashed: killed, perhaps for lack of memory", who);
     } else if (signal == SIGTERM || signal == SIGHUP) {
         pd_fail(error, "interrupted");
     } else if (signal != 0) {
