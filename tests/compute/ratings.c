@@ -104,8 +104,8 @@ static void a_bad_line_is_named(void)
 
 static void a_line_may_have_64_kib_and_no_more(void)
 {
-    for (int over = 0; over < 2; over++) {
-        g_autofree char *id = g_strnfill((gsize)(65536 - 4 + over), 'x');
+    for (gsize over = 0; over < 2; over++) {
+        g_autofree char *id = g_strnfill(65536 - 4 + over, 'x');
         g_autofree char *text = g_strdup_printf("1,1,5\r\n2,2,4\r\n%s,1,5\r\n3,3,3\r\n", id);
         write_file("plain", "%s", text);
         gzFile file = gzopen("packed", "wb");
