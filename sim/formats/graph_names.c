@@ -10,7 +10,7 @@ static bool add_names(const PdNode *item, GPtrArray *names, GError **error)
 
 GPtrArray *pd_names_read(const PdNode *node, GError **error)
 {
-    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
     bool is_list = node->kind == PD_NODE_LIST && pd_node_count(node) > 0;
     for (int i = 0; i < (is_list ? pd_node_count(node) : 1); i++) {
         if (!add_names(is_list ? pd_node_at(node, i) : node, names, error)) {
@@ -18,6 +18,15 @@ GPtrArray *pd_names_read(const PdNode *node, GError **error)
         }
     }
     return g_steal_pointer(&names);
+}
+
+double pd_names_count(const PdNode *node)
+{
+    double names = node != NULL && node->text != NULL ? pd_hostlist_count(node->text) : 0;
+    for (int i = 0; i < pd_node_count(node); i++) {
+        names += pd_names_count(pd_node_at(node, i));
+    }
+    return MAX(names, 1);
 }
 
 GPtrArray *pd_scope_read(GPtrArray *known, const PdNode *nodes, GError **error)

@@ -10,6 +10,7 @@ sim_sources += files(
   'job_block.c',
   'jobs_block.c',
   'json.c',
+  'json_items.c',
   'learner_block.c',
   'link_kinds.c',
   'listing.c',

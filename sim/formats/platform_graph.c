@@ -40,8 +40,8 @@ const PdOption pd_switch_keys[] = {
 
 typedef struct {
     PdPlatform *platform;
-    GHashTable *nodes; /* from an interned name to its index plus one */
-    GPtrArray *node_names;
+    GHashTable *nodes;     /* from a name to its index plus one */
+    GPtrArray *node_names; /* its keys, in order */
     GArray *gpu_types, *gpu_places;
 } Builder;
 
@@ -52,8 +52,9 @@ static int node_of(Builder *builder, const char *node, PdVertexKind kind)
         return kind == PD_VERTEX_GPU || kind == PD_VERTEX_HOST ? fresh : -1;
     }
     if (!g_hash_table_contains(builder->nodes, node)) {
-        g_hash_table_insert(builder->nodes, (void *)node, GINT_TO_POINTER(fresh + 1));
-        g_ptr_array_add(builder->node_names, (void *)node);
+        char *key = g_strdup(node);
+        g_hash_table_insert(builder->nodes, key, GINT_TO_POINTER(fresh + 1));
+        g_ptr_array_add(builder->node_names, key);
     }
     return GPOINTER_TO_INT(g_hash_table_lookup(builder->nodes, node)) - 1;
 }
@@ -79,6 +80,32 @@ static bool add_vertex(Builder *builder, const VertexKeys *keys, PdVertexKind ki
     return true;
 }
 
+static bool check_room(double vertices, bool are_gpus, PdPlace place, GError **error)
+{
+    return vertices <= (are_gpus ? PD_MAX_GPUS : MOST_VERTICES) ||
+           pd_refuse_at(error, place,
+                        "these are too many names; a platform has at most %d GPUs and %d vertices",
+                        PD_MAX_GPUS, MOST_VERTICES);
+}
+
+/* Refuses what is sure to be too much before any name is made. `nodes: all` counts as one here. */
+static bool check_counts(const PdPlatformKeys *keys, GError **error)
+{
+    const PdNode *lists[] = {keys->gpus, keys->hosts, keys->switches};
+    double vertices = 0;
+    for (size_t list = 0; list < G_N_ELEMENTS(lists); list++) {
+        for (int i = 0; i < pd_node_count(lists[list]); i++) {
+            const PdNode *item = pd_node_at(lists[list], i);
+            const PdNode *names = item->kind == PD_NODE_MAP ? pd_node_get(item, "name") : item;
+            vertices += pd_names_count(names) * pd_names_count(pd_node_get(item, "nodes"));
+            if (!check_room(vertices, list == 0, item->place, error)) {
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
 static bool add_vertices(Builder *builder, const VertexKeys *keys, PdVertexKind kind,
                          GError **error)
 {
@@ -91,11 +118,10 @@ static bool add_vertices(Builder *builder, const VertexKeys *keys, PdVertexKind 
     if (scope == NULL) {
         return false;
     }
-    if (pd_platform_graph(builder->platform)->vertices + (double)names->len * scope->len >
-        (kind == PD_VERTEX_GPU ? PD_MAX_GPUS : MOST_VERTICES)) {
-        return pd_refuse_at(error, keys->name->place,
-                            "a platform has at most %d GPUs and %d vertices", PD_MAX_GPUS,
-                            MOST_VERTICES);
+    double vertices =
+        pd_platform_graph(builder->platform)->vertices + (double)names->len * scope->len;
+    if (!check_room(vertices, kind == PD_VERTEX_GPU, keys->name->place, error)) {
+        return false;
     }
     for (guint i = 0; i < scope->len * names->len; i++) {
         if (!add_vertex(builder, keys, kind, scope->pdata[i / names->len],
@@ -145,12 +171,12 @@ bool pd_graph_form_read(const PdPlatformKeys *keys, const PdNode *kinds, PdPlatf
                             PD_MAX_GPUS);
     }
     platform->topology = pd_topology_new(keys->routing);
-    g_autoptr(GHashTable) nodes = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) nodes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GPtrArray) node_names = g_ptr_array_new();
     g_autoptr(GArray) types = pd_array_new(const char *);
     g_autoptr(GArray) places = pd_array_new(PdPlace);
     Builder builder = {platform, nodes, node_names, types, places};
-    if (!read_vertices(&builder, keys->gpus, PD_VERTEX_GPU, error) ||
+    if (!check_counts(keys, error) || !read_vertices(&builder, keys->gpus, PD_VERTEX_GPU, error) ||
         !read_vertices(&builder, keys->hosts, PD_VERTEX_HOST, error) ||
         !read_vertices(&builder, keys->switches, PD_VERTEX_SWITCH, error) ||
         (keys->links != NULL && !pd_node_expect(keys->links, PD_NODE_LIST, "'links'", error))) {

@@ -250,14 +250,9 @@ static bool look_alike(const char *one, const char *other)
 static bool add_times(const char *path, const char *model, PdNode *compute, GError **error)
 {
     static const char *const columns[] = {"model", "gpu", "batch", "compute_ms", NULL};
-    g_autoptr(PdTable) table = pd_table_read(path, columns, error);
+    g_autoptr(PdTable) table = pd_table_read_at_most(path, columns, MOST_TIMES, error);
     if (table == NULL) {
         return false;
-    }
-    if (pd_table_rows(table) > MOST_TIMES) {
-        return pd_refuse_at(error, pd_table_place(table, MOST_TIMES),
-                            "a table of times has at most %d rows; keep those of one model",
-                            MOST_TIMES);
     }
     g_autoptr(GPtrArray) others = g_ptr_array_new_null_terminated(1, NULL, TRUE);
     for (int row = 0; row < pd_table_rows(table); row++) {

@@ -32,19 +32,21 @@ static void any_names_survive_being_written_as_ranges(void)
             pd_hostlist_sort(names);
         }
         g_autoptr(PdNode) patterns = pd_hostlist_node(names);
-        g_autoptr(GPtrArray) again = g_ptr_array_new();
+        g_autoptr(GPtrArray) again = g_ptr_array_new_with_free_func(g_free);
         for (int i = 0; i < pd_node_count(patterns); i++) {
             g_assert_true(pd_hostlist_expand(pd_node_at(patterns, i)->text, again, NULL));
         }
         g_assert_cmpuint(again->len, ==, names->len);
-        g_assert_true(memcmp(again->pdata, names->pdata, names->len * sizeof(void *)) == 0);
+        for (guint i = 0; i < names->len; i++) {
+            g_assert_cmpstr(again->pdata[i], ==, names->pdata[i]);
+        }
     }
 }
 
 static void a_grid_of_names_is_one_pattern(void)
 {
     g_autoptr(GPtrArray) names = g_ptr_array_new();
-    g_assert_true(pd_hostlist_expand("n[08-11,20].nic[0-3]", names, NULL));
+    g_assert_true(pd_hostlist_expand_all("n[08-11,20].nic[0-3]", names, NULL));
     g_assert_cmpstr(names->pdata[5], ==, "n09.nic1");
     g_assert_cmpstr(pd_hostlist_brief(names), ==, "n[08-11,20].nic[0-3]");
 }

@@ -75,15 +75,15 @@ static void unusable_traces_are_refused_with_the_remedy(void)
     assert_refused("pytorch", as_json(edited(trace, "autograd", "x")),
                    "*no step holds a backward*");
     assert_refused("pytorch", as_json(edited(trace, "all_reduce", "reduce_scatter")), "*FSDP*");
-    assert_refused("pytorch", as_json(edited(trace, "}]}", "")), "*not whole JSON*");
+    assert_refused("pytorch", as_json(edited(trace, "}]}", "")), "*not JSON*");
     assert_refused("pytorch", as_json(edited(trace, "'ts':1500", "'ts':")),
-                   "*bad.txt:14:*not whole JSON*");
+                   "*bad.txt:14:*not JSON*");
     assert_refused("pytorch", as_json(edited(trace, "}]}", "}],\n'a':}")),
-                   "*bad.txt:22:*not whole JSON*");
+                   "*bad.txt:22:*not JSON*");
     assert_refused("pytorch", as_json(edited(trace, "'ts':1500,", "")),
                    "*bad.txt:14:*'ts' and 'dur'*");
     g_autofree char *deep = g_strnfill(3000, '[');
-    assert_refused("pytorch", deep, "*limit of 2048 levels*");
+    assert_refused("pytorch", deep, "*depth*");
     assert_refused("pytorch", "{}", "*traceEvents*");
 }
 

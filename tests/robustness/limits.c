@@ -184,6 +184,12 @@ static void counts_are_refused_before_anything_is_built(void)
         "run '{platform: dgx1, workload: buckets.yaml}' --set 'workload.compute.v100={fixed: 1s}'");
     assert_refused("*buckets*10000*", "run scenario.yaml --set workload.buckets=1000000000");
     assert_refused("*1000000*", "sweep study.yaml --seeds 1000000 --out never");
+    assert_refused("*1048576 vertices*",
+                   "platform '{gpus: [g], switches: [\"a[1-524288]\", \"b[1-524288]\"]}'");
+    assert_refused("*131072 GPUs*",
+                   "platform '{gpus: [{name: \"g[1-524288]\", nodes: \"n[1-524288]\"}]}'");
+    write_file("hosts.conf", "SwitchName=s Nodes=n[1-524288]\n");
+    assert_refused("*131072 GPUs*", "import slurm hosts.conf");
     write_file("many.conf", "SwitchName=s Nodes=n[0-999]x[0-999]y[0-999]\n");
     assert_refused("*names*", "import slurm many.conf");
     write_file("many.json", "{\"version\": 1, \"gpus\": 2000000000, \"chunks\": 1, \"sends\": []}");

@@ -46,7 +46,7 @@ static bool read_range(const char **at, Range *range)
 }
 
 /* Up to its first bad range, which expanding it will name. */
-static double count_names(const char *pattern)
+double pd_hostlist_count(const char *pattern)
 {
     double names = 1;
     for (const char *at = strchr(pattern, '['); at != NULL; at = strchr(at, '[')) {
@@ -76,8 +76,7 @@ static bool expand(const char *pattern, const char *head, const char *rest, GPtr
         return refuse_size(pattern, error);
     }
     if (rest[plain] == '\0') {
-        g_autofree char *name = g_strconcat(head, rest, NULL);
-        g_ptr_array_add(names, (void *)g_intern_string(name));
+        g_ptr_array_add(names, g_strconcat(head, rest, NULL));
         return true;
     }
     const char *close = strchr(rest, ']');
@@ -104,7 +103,7 @@ static bool expand(const char *pattern, const char *head, const char *rest, GPtr
 
 bool pd_hostlist_expand(const char *pattern, GPtrArray *names, GError **error)
 {
-    return names->len + count_names(pattern) <= PD_MOST_NAMES
+    return names->len + pd_hostlist_count(pattern) <= PD_MOST_NAMES
                ? expand(pattern, "", pattern, names, error)
                : refuse_size(pattern, error);
 }
@@ -124,18 +123,22 @@ static char *take_pattern(const char **patterns)
 
 bool pd_hostlist_expand_all(const char *patterns, GPtrArray *names, GError **error)
 {
+    g_autoptr(GPtrArray) owned = g_ptr_array_new_with_free_func(g_free);
     bool is_sound = true;
     for (char *pattern; is_sound && (pattern = take_pattern(&patterns)) != NULL; g_free(pattern)) {
-        is_sound = pd_hostlist_expand(pattern, names, error);
+        is_sound = pd_hostlist_expand(pattern, owned, error);
+    }
+    for (guint i = 0; is_sound && i < owned->len; i++) {
+        g_ptr_array_add(names, (void *)g_intern_string(owned->pdata[i]));
     }
     return is_sound;
 }
 
-double pd_hostlist_count(const char *patterns)
+double pd_hostlist_count_all(const char *patterns)
 {
     double names = 0;
     for (char *pattern; (pattern = take_pattern(&patterns)) != NULL; g_free(pattern)) {
-        names += count_names(pattern);
+        names += pd_hostlist_count(pattern);
     }
     return names;
 }

@@ -7,14 +7,16 @@ enum {
     PD_MOST_NAMES = 1 << 19
 };
 
-/* Appends the interned names that a pattern stands for. Its last range varies fastest. */
+/* Appends the names that a pattern stands for, which `names` must free. Its last range varies
+ * fastest. */
 bool pd_hostlist_expand(const char *pattern, GPtrArray *names, GError **error);
 
-/* The same for patterns between commas or spaces. */
+/* The same for patterns between commas or spaces, but the names are interned. */
 bool pd_hostlist_expand_all(const char *patterns, GPtrArray *names, GError **error);
 
-/* How many names those patterns stand for, without making them. */
-double pd_hostlist_count(const char *patterns);
+/* How many names each of those would make. */
+double pd_hostlist_count(const char *pattern);
+double pd_hostlist_count_all(const char *patterns);
 
 /* The shortest way found to write the names in their order: a pattern, or a list of them. */
 PdNode *pd_hostlist_node(const GPtrArray *names);

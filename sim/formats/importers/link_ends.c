@@ -2,20 +2,21 @@
 
 #include "formats/importers/hostlist.h"
 
-static const char *first_name(const PdNode *names)
+static char *first_name(const PdNode *names)
 {
-    g_autoptr(GPtrArray) all = g_ptr_array_new();
+    g_autoptr(GPtrArray) all = g_ptr_array_new_with_free_func(g_free);
     pd_hostlist_expand((names->text != NULL ? names : pd_node_at(names, 0))->text, all, NULL);
-    return all->pdata[0];
+    return g_strdup(all->pdata[0]);
 }
 
 int pd_link_entry_end(const PdPlatform *platform, const PdNode *entry, int end)
 {
     const PdNode *between = pd_node_get(entry, "between");
     const PdNode *ring = pd_node_get(entry, "ring");
-    const char *name = first_name(between != NULL ? pd_node_at(between, end)
-                                  : ring != NULL  ? ring
-                                                  : pd_node_get(entry, end == 0 ? "from" : "to"));
+    g_autofree char *name =
+        first_name(between != NULL ? pd_node_at(between, end)
+                   : ring != NULL  ? ring
+                                   : pd_node_get(entry, end == 0 ? "from" : "to"));
     const PdGraph *graph = pd_platform_graph(platform);
     g_autofree char *in_a_node = g_strconcat(".", name, NULL);
     for (int vertex = 0; pd_node_get(entry, "nodes") != NULL && vertex < graph->vertices;

@@ -9,7 +9,6 @@ sim_sources += files(
   'ib_listing.c',
   'ibnetdiscover.c',
   'import.c',
-  'json_stream.c',
   'lines.c',
   'link_ends.c',
   'nccl_xml.c',

@@ -90,7 +90,8 @@ static bool add_switch(Reader *reader, const PdNode *line, const char *name, GEr
     g_ptr_array_add(reader->switches, added);
     added->node_list = g_strdup(nodes != NULL ? nodes : "");
     added->switch_list = g_strdup(switches != NULL ? switches : "");
-    reader->names += pd_hostlist_count(added->node_list) + pd_hostlist_count(added->switch_list);
+    reader->names +=
+        pd_hostlist_count_all(added->node_list) + pd_hostlist_count_all(added->switch_list);
     return (reader->names <= PD_MOST_NAMES && reader->switches->len <= MOST_SWITCHES) ||
            pd_refuse_at(error, line->place,
                         "the file is past the limit of %d switches, or of %d names under them",
@@ -104,7 +105,7 @@ static bool expand_lists(const PdImport *import, const GPtrArray *switches, GErr
     g_autoptr(GHashTable) hosts = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < switches->len; i++) {
         PdSlurmSwitch *one = switches->pdata[i];
-        if (MAX(pd_hostlist_count(one->node_list), g_hash_table_size(hosts)) > most_hosts) {
+        if (MAX(pd_hostlist_count_all(one->node_list), g_hash_table_size(hosts)) > most_hosts) {
             return pd_refuse_at(error, one->place,
                                 "the nodes are past the limit of %d GPUs; keep fewer with --hosts",
                                 PD_MAX_GPUS);

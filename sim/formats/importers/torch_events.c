@@ -4,7 +4,7 @@
 #include "base/stats.h"
 #include "cluster/topology.h"
 #include "formats/bytes.h"
-#include "formats/importers/json_stream.h"
+#include "formats/json_items.h"
 #include "scenario/workload.h"
 
 #include <math.h>
@@ -131,13 +131,12 @@ static void read_cpu_event(Reader *reader, const json_t *event, PdTorchSpan span
     }
 }
 
-static bool read_event(void *data, const json_t *event, GError **error)
+static bool read_event(Reader *reader, const json_t *event, GError **error)
 {
     static const char *const copies[] = {"gpu_user_annotation", "python_function", NULL};
     static const char *const on_gpu[] = {"kernel", "gpu_memcpy", "gpu_memset",
                                          "memcpy", "memset",     NULL};
     static const char *const runtimes[] = {"cuda_runtime", "cuda_driver", "runtime", NULL};
-    Reader *reader = data;
     const char *category = pd_json_get_text(event, "cat");
     if (strcmp(pd_json_get_text(event, "ph"), "X") != 0 || is_among(category, copies)) {
         return true;
@@ -157,6 +156,16 @@ static bool read_event(void *data, const json_t *event, GError **error)
         read_cpu_event(reader, event, span);
     }
     return true;
+}
+
+/* Chrome's format allows a comma after the last event. */
+static bool read_item(const PdJsonItem *item, void *reader, GError **error)
+{
+    if (item->length == 0) {
+        return true;
+    }
+    json_auto_t *event = pd_json_item_parse(item, error);
+    return event != NULL && (read_event(reader, event, error) || pd_locate(error, item->place));
 }
 
 /* Work may come before its launch in the file, so this waits for the end. */
@@ -193,8 +202,10 @@ bool pd_torch_events_read(const char *path, PdTorchEvents *read, GError **error)
     g_autoptr(GArray) gpu_work = pd_array_new(GpuWork);
     g_autoptr(GArray) annotated = pd_array_new(PdTorchSpan);
     Reader reader = {read, launches, gpu_work, annotated, INFINITY, 0};
-    json_auto_t *trace =
-        pd_json_stream(path, MOST_BYTES, "traceEvents", read_event, &reader, error);
+    g_autoptr(FILE) file = pd_bytes_open(path, MOST_BYTES, error);
+    /* Ids may be too large for Jansson's integers. */
+    PdJsonList list = {file, path, "traceEvents", JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL};
+    json_auto_t *trace = file != NULL ? pd_json_each_item(&list, read_item, &reader, error) : NULL;
     if (trace == NULL) {
         return false;
     }

@@ -1,5 +1,4 @@
 sim_sources += files(
-  'json_items.c',
   'msccl_program.c',
   'msccl_read.c',
   'msccl_run.c',

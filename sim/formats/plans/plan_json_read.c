@@ -4,7 +4,7 @@
 #include "base/suggest.h"
 #include "cluster/topology.h"
 #include "formats/bytes.h"
-#include "formats/plans/json_items.h"
+#include "formats/json_items.h"
 #include "plan/check.h"
 
 #include <math.h>

@@ -1,4 +1,4 @@
-#include "formats/plans/json_items.h"
+#include "formats/json_items.h"
 
 #include "formats/bytes.h"
 
