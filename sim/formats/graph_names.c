@@ -23,7 +23,7 @@ GPtrArray *pd_names_read(const PdNode *node, GError **error)
 double pd_names_count(const PdNode *node)
 {
     double names = node != NULL && node->text != NULL ? pd_hostlist_count(node->text) : 0;
-    for (int i = 0; i < pd_node_count(node); i++) {
+    for (int i = 0; node != NULL && i < pd_node_count(node); i++) {
         names += pd_names_count(pd_node_at(node, i));
     }
     return MAX(names, 1);
