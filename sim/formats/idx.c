@@ -33,21 +33,45 @@ static void set_clear(IdxSet *set)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(IdxSet, set_clear)
 
+/* The same for a file and its unpacked copy, which some tools name with a point for a hyphen. */
+static char *plain_name(const char *file)
+{
+    char *name = g_strdelimit(g_ascii_strdown(file, -1), ".", '-');
+    if (g_str_has_suffix(name, "-gz")) {
+        name[strlen(name) - strlen("-gz")] = '\0';
+    }
+    return name;
+}
+
 static char *find_file(const char *folder, bool is_train, const char *part, GError **error)
 {
-    g_autoptr(GPtrArray) names = pd_folder_list(folder, "");
-    for (guint i = 0; i < names->len; i++) {
-        g_autofree char *name = g_ascii_strdown(names->pdata[i], -1);
-        g_autofree char *path = g_build_filename(folder, names->pdata[i], NULL);
+    g_autoptr(GPtrArray) files = pd_folder_list(folder, "");
+    const char *found = NULL;
+    g_autofree char *found_name = NULL;
+    for (guint i = 0; i < files->len; i++) {
+        const char *file = files->pdata[i];
+        g_autofree char *name = plain_name(file);
+        g_autofree char *path = g_build_filename(folder, file, NULL);
         bool is_test = strstr(name, "t10k") != NULL || strstr(name, "test") != NULL;
-        if ((is_train ? strstr(name, "train") != NULL : is_test) && strstr(name, part) != NULL &&
-            *name != '.' && !g_file_test(path, G_FILE_TEST_IS_DIR)) {
-            return g_steal_pointer(&path);
+        if (!(is_train ? strstr(name, "train") != NULL : is_test) || strstr(name, part) == NULL ||
+            *file == '.' || g_file_test(path, G_FILE_TEST_IS_DIR)) {
+            continue;
+        }
+        if (found == NULL) {
+            found = file;
+            found_name = g_steal_pointer(&name);
+        } else if (!g_str_has_prefix(name, found_name)) {
+            pd_refuse(error, "%s holds both %s and %s; keep one data set a folder", folder, found,
+                      file);
+            return NULL;
         }
     }
-    pd_refuse(error, "%s has no file like %s-%s-idx%d-ubyte.gz", folder,
-              is_train ? "train" : "t10k", part, strcmp(part, "images") == 0 ? 3 : 1);
-    return NULL;
+    if (found == NULL) {
+        pd_refuse(error, "%s has no file like %s-%s-idx%d-ubyte.gz", folder,
+                  is_train ? "train" : "t10k", part, strcmp(part, "images") == 0 ? 3 : 1);
+        return NULL;
+    }
+    return g_build_filename(folder, found, NULL);
 }
 
 /* Returns false if the stream does not start as an IDX file of bytes does. */

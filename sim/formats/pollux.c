@@ -250,7 +250,8 @@ static bool look_alike(const char *one, const char *other)
 static bool add_times(const char *path, const char *model, PdNode *compute, GError **error)
 {
     static const char *const columns[] = {"model", "gpu", "batch", "compute_ms", NULL};
-    g_autoptr(PdTable) table = pd_table_read_at_most(path, columns, MOST_TIMES, error);
+    g_autoptr(PdTable) table =
+        pd_table_read_within(path, columns, (PdTableLimits){PD_USUAL_TABLE_MIB, MOST_TIMES}, error);
     if (table == NULL) {
         return false;
     }

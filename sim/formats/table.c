@@ -8,7 +8,6 @@
 #include <string.h>
 
 enum {
-    MOST_BYTES = 64 * PD_MIB,
     MOST_TITLE_LINES = 30,
     LONGEST_LINE = PD_MIB,
     MOST_COLUMNS = 1 << 16
@@ -243,10 +242,10 @@ static bool check_lines(const char *text, PdPlace place, GError **error)
     return true;
 }
 
-PdTable *pd_table_read_at_most(const char *path, const char *const *columns, int most_rows,
-                               GError **error)
+PdTable *pd_table_read_within(const char *path, const char *const *columns, PdTableLimits limits,
+                              GError **error)
 {
-    g_autofree char *text = pd_text_read(path, MOST_BYTES, error);
+    g_autofree char *text = pd_text_read(path, (size_t)limits.mib * PD_MIB, error);
     if (text == NULL || !check_lines(text, (PdPlace){path, 1}, error)) {
         return NULL;
     }
@@ -258,7 +257,7 @@ PdTable *pd_table_read_at_most(const char *path, const char *const *columns, int
         const char *next = line + strcspn(line, "\n");
         next += *next == '\n';
         for (const char *separator = separators; *separator != '\0'; separator++) {
-            g_autoptr(PdTable) table = table_new(path, *separator, most_rows);
+            g_autoptr(PdTable) table = table_new(path, *separator, limits.rows);
             const char *first_missing = NULL;
             int lacking = read_header(table, line, columns, &first_missing);
             if (lacking == 0) {
@@ -281,7 +280,8 @@ PdTable *pd_table_read_at_most(const char *path, const char *const *columns, int
 
 PdTable *pd_table_read(const char *path, const char *const *columns, GError **error)
 {
-    return pd_table_read_at_most(path, columns, G_MAXINT, error);
+    return pd_table_read_within(path, columns, (PdTableLimits){PD_USUAL_TABLE_MIB, G_MAXINT},
+                                error);
 }
 
 int pd_table_rows(const PdTable *table)

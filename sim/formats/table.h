@@ -6,11 +6,19 @@
 
 typedef struct PdTable PdTable;
 
+enum {
+    PD_USUAL_TABLE_MIB = 64
+};
+
+typedef struct {
+    int mib, rows;
+} PdTableLimits;
+
 /* The header is the first line that has all the NULL-terminated `columns`. */
 PdTable *pd_table_read(const char *path, const char *const *columns, GError **error);
-/* The same, but it refuses a row past `most_rows` as soon as it meets one. */
-PdTable *pd_table_read_at_most(const char *path, const char *const *columns, int most_rows,
-                               GError **error);
+/* The same with other limits. A row too many is refused as soon as it is met. */
+PdTable *pd_table_read_within(const char *path, const char *const *columns, PdTableLimits limits,
+                              GError **error);
 void pd_table_free(PdTable *table);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PdTable, pd_table_free)
 

@@ -50,6 +50,17 @@ static void assert_idx_refused(const char *pattern)
 }
 
 /* The training images are cut short too, which only reading them would show. */
+static void a_second_idx_set_is_refused_but_not_a_second_copy(void)
+{
+    write_idx_folder();
+    write_idx("idx/train.labels", 3, 1, 3);
+    g_autoptr(PdDataset) dataset = g_new0(PdDataset, 1);
+    g_assert_true(pd_idx_read("idx", dataset, NULL));
+    write_idx("idx/digits-train-labels.gz", 3, 1, 3);
+    assert_idx_refused("*both digits-train-labels.gz and train-labels.gz*");
+    g_assert_cmpint(remove("idx/digits-train-labels.gz") + remove("idx/train.labels"), ==, 0);
+}
+
 static void idx_limits_are_judged_from_the_headers(void)
 {
     write_idx_folder();
@@ -122,6 +133,7 @@ int main(int argc, char **argv)
 {
     test_init(&argc, &argv);
     ADD_TEST(idx_files_give_their_bytes_and_labels);
+    ADD_TEST(a_second_idx_set_is_refused_but_not_a_second_copy);
     ADD_TEST(idx_limits_are_judged_from_the_headers);
     ADD_TEST(a_damaged_idx_file_is_refused);
     ADD_TEST(a_test_file_may_be_saved_by_another_program);

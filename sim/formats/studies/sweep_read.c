@@ -179,11 +179,14 @@ static bool read_results(const char *path, PdSweep *sweep, GError **error)
     for (PdMeasure measure = 0; measure < PD_MEASURES; measure++) {
         columns[3 + measure] = pd_measure_names[measure];
     }
-    g_autoptr(PdTable) table = pd_table_read(path, columns, error);
+    int count = pd_sweep_row_count(sweep);
+    /* A KiB a run, so that the largest study reads back. One more row shows a run that is there
+     * twice. */
+    PdTableLimits limits = {PD_USUAL_TABLE_MIB + count / 1024, count + 1};
+    g_autoptr(PdTable) table = pd_table_read_within(path, columns, limits, error);
     if (table == NULL) {
         return false;
     }
-    int count = pd_sweep_row_count(sweep);
     g_autoptr(GArray) keys = key_columns(sweep);
     g_autofree bool *seen = pd_new(bool, count);
     sweep->rows = pd_new(PdSweepRow, count);
