@@ -2,7 +2,7 @@
 
 #include "base/suggest.h"
 #include "formats/options.h"
-#include "formats/text.h"
+#include "formats/output.h"
 
 #include <stdio.h>
 #include <string.h>

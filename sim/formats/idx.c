@@ -1,7 +1,8 @@
 #include "formats/idx.h"
 
 #include "base/arrays.h"
-#include "formats/text.h"
+#include "formats/bytes.h"
+#include "formats/paths.h"
 
 #include <errno.h>
 #include <string.h>

@@ -2,8 +2,8 @@
 
 #include "base/suggest.h"
 #include "formats/options.h"
+#include "formats/paths.h"
 #include "formats/shipped.h"
-#include "formats/text.h"
 
 #include <gmodule.h>
 #include <string.h>

@@ -6,8 +6,8 @@
 #include "base/suggest.h"
 #include "formats/importers/lines.h"
 #include "formats/options.h"
+#include "formats/paths.h"
 #include "formats/table.h"
-#include "formats/text.h"
 #include "scenario/workload.h"
 
 #include <string.h>

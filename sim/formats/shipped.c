@@ -1,7 +1,7 @@
 #include "formats/shipped.h"
 
 #include "base/suggest.h"
-#include "formats/text.h"
+#include "formats/paths.h"
 #include "formats/yaml.h"
 #include "layout.h"
 

@@ -3,7 +3,7 @@
 #include "base/arrays.h"
 #include "base/stats.h"
 #include "formats/options.h"
-#include "formats/text.h"
+#include "formats/paths.h"
 #include "scenario/disturbance.h"
 
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 #include "run/simulate.h"
 
+#include "formats/output.h"
 #include "formats/summary.h"
-#include "formats/text.h"
 #include "formats/traces.h"
 #include "formats/yaml.h"
 #include "run/staging.h"

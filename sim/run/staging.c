@@ -1,6 +1,7 @@
 #include "run/staging.h"
 
-#include "formats/text.h"
+#include "formats/output.h"
+#include "formats/paths.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,8 +1,8 @@
 #include "run/synth.h"
 
 #include "base/arrays.h"
+#include "formats/output.h"
 #include "formats/plans/plan_file.h"
-#include "formats/text.h"
 #include "run/certificate.h"
 #include "train/instance.h"
 

@@ -1,8 +1,8 @@
 #include "study/fingerprint.h"
 
 #include "formats/module.h"
+#include "formats/paths.h"
 #include "formats/shipped.h"
-#include "formats/text.h"
 
 #include <stdio.h>
 #include <string.h>

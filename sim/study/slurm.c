@@ -1,6 +1,6 @@
 #include "study/slurm.h"
 
-#include "formats/text.h"
+#include "formats/output.h"
 #include "run/interrupt.h"
 #include "study/pool.h"
 

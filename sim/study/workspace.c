@@ -1,6 +1,7 @@
 #include "study/workspace.h"
 
-#include "formats/text.h"
+#include "formats/bytes.h"
+#include "formats/paths.h"
 #include "run/staging.h"
 
 #include <errno.h>

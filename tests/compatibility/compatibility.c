@@ -1,6 +1,6 @@
 /* Files of version 1, and modules built against the first headers, must keep working. v1/ and
  * abi1/ are frozen: a new version gets a folder beside them. */
-#include "formats/text.h"
+#include "formats/paths.h"
 #include "support/files.h"
 #include "support/program.h"
 

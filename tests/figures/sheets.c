@@ -1,6 +1,6 @@
 #include "figures/sheets.h"
 
-#include "formats/text.h"
+#include "formats/paths.h"
 
 #include <string.h>
 

@@ -1,4 +1,4 @@
-#include "formats/text.h"
+#include "formats/paths.h"
 #include "pair.h"
 #include "run/staging.h"
 

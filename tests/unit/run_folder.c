@@ -3,7 +3,8 @@
 
 #include "formats/shipped.h"
 #include "formats/table.h"
-#include "formats/text.h"
+#include "formats/paths.h"
+#include "formats/bytes.h"
 
 static const char busy[] =
     "demo --set stop.steps=300 --set observe.noise=3% --set 'disturbances=[{kind: slow-gpu, "

@@ -1,8 +1,9 @@
 /* `calibrate cpu` and `calibrate gpu`. */
 #include "cli/command.h"
+#include "formats/bytes.h"
 #include "formats/compute/backends.h"
 #include "formats/compute/kernel_error.h"
-#include "formats/text.h"
+#include "formats/output.h"
 #include "run/progress.h"
 
 #include <kernels/calibrate.h>

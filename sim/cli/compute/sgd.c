@@ -3,7 +3,7 @@
 #include "formats/compute/backends.h"
 #include "formats/compute/kernel_error.h"
 #include "formats/options.h"
-#include "formats/text.h"
+#include "formats/output.h"
 #include "run/staging.h"
 #include "study/sgd/training.h"
 

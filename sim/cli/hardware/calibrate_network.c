@@ -2,8 +2,8 @@
 
 #include "cluster/topology.h"
 #include "formats/importers/remarks.h"
+#include "formats/output.h"
 #include "formats/platform_file.h"
-#include "formats/text.h"
 #include "run/child.h"
 #include "study/calibration/errors.h"
 #include "study/calibration/network.h"

@@ -1,6 +1,6 @@
 #include "cli/command.h"
 
-#include "formats/text.h"
+#include "formats/output.h"
 #include "run/child.h"
 #include "study/validation/validation.h"
 

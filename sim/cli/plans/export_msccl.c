@@ -1,8 +1,8 @@
 #include "cli/command.h"
 
+#include "formats/paths.h"
 #include "formats/plans/msccl.h"
 #include "formats/plans/plan_file.h"
-#include "formats/text.h"
 
 static bool run(const PdArguments *arguments, GError **error)
 {

@@ -1,10 +1,11 @@
 #include "cli/plans/plan_report.h"
 
+#include "formats/bytes.h"
 #include "formats/options.h"
+#include "formats/output.h"
 #include "formats/plans/plan_file.h"
 #include "formats/platform_file.h"
 #include "formats/policy_block.h"
-#include "formats/text.h"
 #include "run/synth.h"
 
 #include <stdio.h>

@@ -2,7 +2,7 @@
 
 #include "base/arrays.h"
 #include "formats/hosts/forest_tools.h"
-#include "formats/text.h"
+#include "formats/output.h"
 #include "study/plot/figure.h"
 
 #include <math.h>

@@ -1,7 +1,7 @@
 #include "cli/studies/study_flags.h"
+#include "formats/output.h"
 #include "formats/overrides.h"
 #include "formats/scenario_file.h"
-#include "formats/text.h"
 #include "study/gate.h"
 
 #include <stdio.h>

@@ -1,6 +1,6 @@
 #include "cli/studies/study_flags.h"
+#include "formats/output.h"
 #include "formats/scenario_file.h"
-#include "formats/text.h"
 #include "formats/yaml.h"
 
 #include <string.h>

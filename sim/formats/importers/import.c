@@ -1,6 +1,6 @@
 #include "formats/importers/import.h"
 
-#include "formats/text.h"
+#include "formats/paths.h"
 
 enum {
     MOST_NOTES = 100

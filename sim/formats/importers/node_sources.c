@@ -3,8 +3,8 @@
 
 #include "base/arrays.h"
 #include "formats/importers/gpu_models.h"
+#include "formats/paths.h"
 #include "formats/platform_file.h"
-#include "formats/text.h"
 
 static PdCable cable_of(const PdGraph *graph, int link)
 {

@@ -1,6 +1,6 @@
 #include "formats/importers/pasted.h"
 
-#include "formats/text.h"
+#include "formats/paths.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 #include "formats/importers/smi_matrix.h"
 
-#include "formats/text.h"
+#include "formats/paths.h"
 
 #include <string.h>
 

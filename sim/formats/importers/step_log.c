@@ -2,9 +2,10 @@
 
 #include "base/arrays.h"
 #include "base/stats.h"
+#include "formats/output.h"
+#include "formats/paths.h"
 #include "formats/straggler_log.h"
 #include "formats/summary.h"
-#include "formats/text.h"
 #include "formats/traces.h"
 #include "formats/yaml.h"
 

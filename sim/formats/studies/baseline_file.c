@@ -2,6 +2,8 @@
 
 #include "base/arrays.h"
 #include "formats/keys.h"
+#include "formats/output.h"
+#include "formats/paths.h"
 #include "formats/studies/changes.h"
 #include "formats/studies/prices.h"
 #include "formats/text.h"

@@ -1,6 +1,6 @@
 #include "formats/studies/journal.h"
 
-#include "formats/text.h"
+#include "formats/paths.h"
 
 #include <errno.h>
 #include <fcntl.h>

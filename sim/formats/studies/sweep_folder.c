@@ -1,7 +1,7 @@
 #include "formats/studies/sweep_folder.h"
 
 #include "base/arrays.h"
-#include "formats/text.h"
+#include "formats/output.h"
 
 PdSweep *pd_sweep_new(const PdStudy *study)
 {

@@ -1,8 +1,8 @@
 #include "study/plot/plots.h"
 
 #include "base/suggest.h"
+#include "formats/output.h"
 #include "formats/summary.h"
-#include "formats/text.h"
 #include "study/plot/kinds/kinds.h"
 
 #include <string.h>

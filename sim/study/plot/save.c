@@ -1,4 +1,5 @@
 /* Runs gnuplot in a scratch folder, and moves what it made into place. */
+#include "formats/output.h"
 #include "formats/shipped.h"
 #include "formats/text.h"
 #include "run/staging.h"
