@@ -15,13 +15,13 @@ if [ $# -eq 0 ]; then
     done
 fi
 
-flags='-g1 -fsanitize=fuzzer-no-link,float-cast-overflow -fno-sanitize-recover=all'
+flags='-g1 -fsanitize=address,fuzzer-no-link,float-cast-overflow -fno-sanitize-recover=all'
+flags="$flags -include$root/tests/robustness/interned.h"
 [ -f build-fuzz/build.ninja ] ||
     CC=${CC:-clang} CXX=${CXX:-clang++} meson setup build-fuzz -Dcuda=disabled -Db_lundef=false \
-        -Db_sanitize=address,undefined -Doptimization=1 -Ddebug=false -Dc_args="$flags" >/dev/null
+        -Db_sanitize=address,undefined -Doptimization=1 -Ddebug=false -Dc_args="$flags"
 ninja -C build-fuzz fuzz
 
-export LSAN_OPTIONS="suppressions=$root/tests/robustness/leaks.supp:print_suppressions=0"
 status=0
 for target; do
     work=$root/build-fuzz/work/$target

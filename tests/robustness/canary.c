@@ -1,5 +1,6 @@
 /* Commits the named fault in a forked child and exits with 0, so that .ci/sanitize can prove that
  * it notices such faults. */
+#include <glib.h>
 #include <limits.h>
 #include <pthread.h>
 #include <stdlib.h>
@@ -21,6 +22,11 @@ static void commit(const char *fault, volatile int one)
     } else if (strcmp(fault, "overflow") == 0) {
         *counts = INT_MAX;
         increase(counts);
+    } else if (strcmp(fault, "leak") == 0) {
+        for (int i = 0; i < 10; i++) {
+            increase(memset(g_malloc(sizeof(int)), 0, sizeof(int)));
+        }
+        exit(0);
     } else {
         pthread_t other;
         pthread_create(&other, NULL, increase, counts);

@@ -1,4 +1,9 @@
-executable('canary', 'canary.c', c_args: '-D_GNU_SOURCE', dependencies: dependency('threads'))
+executable(
+  'canary',
+  'canary.c',
+  c_args: '-D_GNU_SOURCE',
+  dependencies: [dependency('glib-2.0', include_type: 'system'), dependency('threads')],
+)
 
 foreach name : ['limits', 'locale', 'mishaps', 'schema', 'tables']
   test(name, executable('test-' + name, name + '.c', dependencies: test_support), kwargs: gtest)
