@@ -74,11 +74,6 @@ double pd_engine_now(const PdEngine *engine)
     return engine->now_s;
 }
 
-bool pd_engine_is_exact(const PdEngine *engine)
-{
-    return engine->exact;
-}
-
 void pd_engine_set_timer(PdEngine *engine, PdTimer *timer, double at_s)
 {
     if (isinf(at_s)) {

@@ -15,7 +15,6 @@ void pd_engine_free(PdEngine *engine);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PdEngine, pd_engine_free)
 
 double pd_engine_now(const PdEngine *engine);
-bool pd_engine_is_exact(const PdEngine *engine);
 
 /* Sets or moves a timer. A time in the past means now, and an infinite one cancels it. */
 void pd_engine_set_timer(PdEngine *engine, PdTimer *timer, double at_s);

@@ -113,6 +113,20 @@ GPtrArray *pd_module_list(void)
     return paths;
 }
 
+GPtrArray *pd_module_names(void)
+{
+    g_autoptr(GPtrArray) paths = pd_module_list();
+    GPtrArray *names = g_ptr_array_new_null_terminated(1, NULL, TRUE);
+    for (guint i = 0; i < paths->len; i++) {
+        const char *dash = strchr(pd_path_stem(paths->pdata[i]), '-');
+        const char *name = dash != NULL ? g_intern_string(dash + 1) : NULL;
+        if (name != NULL && !g_ptr_array_find(names, name, NULL)) {
+            g_ptr_array_add(names, (void *)name);
+        }
+    }
+    return names;
+}
+
 bool pd_module_is_path(const char *reference)
 {
     return strchr(reference, '/') != NULL || g_str_has_suffix(reference, ".so");

@@ -12,6 +12,9 @@ const PdPolicy *pd_module_open(const char *path, GError **error);
 /* The paths of all shipped modules, by kind and name. */
 GPtrArray *pd_module_list(void);
 
+/* The names of the shipped policies, none of which is loaded. They are interned. */
+GPtrArray *pd_module_names(void);
+
 /* A shipped policy of any kind by its name, or the module at a path. */
 const PdPolicy *pd_module_find(const char *name_or_path, GError **error);
 

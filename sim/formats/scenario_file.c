@@ -1,10 +1,12 @@
 #include "formats/scenario_file.h"
 
 #include "base/arrays.h"
+#include "base/suggest.h"
 #include "formats/disturbances.h"
 #include "formats/hosts/hosts.h"
 #include "formats/jobs_block.h"
 #include "formats/keys.h"
+#include "formats/module.h"
 #include "formats/overrides.h"
 #include "formats/platform_file.h"
 #include "formats/shipped.h"
@@ -117,6 +119,50 @@ static void warn_of_unused_gpus(PdScenario *scenario)
     }
 }
 
+/* The shipped policies, and those that the scenario loads by path. */
+static GPtrArray *known_policies(const PdScenario *scenario)
+{
+    GPtrArray *names = pd_module_names();
+    for (int i = 0; i < pd_length(scenario->jobs); i++) {
+        const PdJobSpec *job = &g_array_index(scenario->jobs, PdJobSpec, i);
+        g_ptr_array_add(names, (void *)job->batch.policy->name);
+        g_ptr_array_add(names, (void *)job->sync.policy->name);
+        g_ptr_array_add(names, (void *)job->allreduce.policy->name);
+    }
+    if (scenario->hosts != NULL) {
+        g_ptr_array_add(names, (void *)scenario->hosts->policy.policy->name);
+    }
+    return names;
+}
+
+/* It is no error, as a platform may tune a module that only other scenarios load. */
+static void warn_of_unknown_tuning(const PdNode *tuning, PdScenario *scenario)
+{
+    if (tuning->kind != PD_NODE_MAP) {
+        g_ptr_array_add(
+            scenario->warnings,
+            g_strdup("the platform's 'tuning' is unused, as it is no map such as {nccl: {...}}"));
+        return;
+    }
+    g_autoptr(GPtrArray) known = known_policies(scenario);
+    const char *const *names = (const char *const *)known->pdata;
+    for (int i = 0; i < pd_node_count(tuning); i++) {
+        const char *name = pd_node_at(tuning, i)->key;
+        bool is_known = false;
+        for (const char *const *other = names; *other != NULL; other++) {
+            is_known |= g_ascii_strcasecmp(*other, name) == 0;
+        }
+        if (!is_known) {
+            g_autofree char *advice = pd_suggest(name, names);
+            g_ptr_array_add(
+                scenario->warnings,
+                g_strdup_printf("the platform's 'tuning' of '%s' is unused, as no such policy is "
+                                "loaded; %s",
+                                name, advice));
+        }
+    }
+}
+
 PdScenario *pd_scenario_read(PdNode *document, GError **error)
 {
     ScenarioKeys keys = {.name = "scenario"};
@@ -147,6 +193,9 @@ PdScenario *pd_scenario_read(PdNode *document, GError **error)
         return NULL;
     }
     warn_of_unused_gpus(scenario);
+    if (job.tuning != NULL) {
+        warn_of_unknown_tuning(job.tuning, scenario);
+    }
     pd_node_set(document, "version", pd_node_new_text("%d", keys.version));
     pd_node_set(document, "seed", pd_node_new_text("%d", keys.seed));
     return g_steal_pointer(&scenario);
