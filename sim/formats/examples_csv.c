@@ -97,6 +97,11 @@ static GPtrArray *list_features(const PdTable *table, const char *path, const ch
         }
         g_ptr_array_add(features, (void *)*column);
     }
+    if (features->len == 0) {
+        pd_refuse(error, "%s: only '%s' has a name; give the header a name for each feature", path,
+                  label);
+        return NULL;
+    }
     return g_steal_pointer(&features);
 }
 

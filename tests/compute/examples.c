@@ -110,6 +110,16 @@ static void a_test_file_may_be_saved_by_another_program(void)
     assert_near(dataset->test.values[0], 2, 1e-6);
 }
 
+static void labels_alone_are_refused(void)
+{
+    write_file("labels.csv", ",label\n0,5\n1,6\n");
+    PdRealSpec spec = {.train_path = "labels.csv", .label = "label", .hold_out = 2};
+    g_autoptr(PdDataset) dataset = g_new0(PdDataset, 1);
+    g_autoptr(GError) error = NULL;
+    g_assert_false(pd_examples_csv_read(&spec, dataset, &error));
+    g_assert_true(g_pattern_match_simple("labels.csv: only 'label' has a name*", error->message));
+}
+
 /* A slice of this model is 2^24 / 131,077 = 127 samples. One GPU computes halves of 200, which take
  * two slices each, and four GPUs compute quarters, which take one. */
 static void a_batch_in_slices_gives_the_same_gradient(void)
@@ -137,6 +147,7 @@ int main(int argc, char **argv)
     ADD_TEST(idx_limits_are_judged_from_the_headers);
     ADD_TEST(a_damaged_idx_file_is_refused);
     ADD_TEST(a_test_file_may_be_saved_by_another_program);
+    ADD_TEST(labels_alone_are_refused);
     ADD_TEST(a_batch_in_slices_gives_the_same_gradient);
     return g_test_run();
 }

@@ -16,7 +16,7 @@ if [ $# -eq 0 ]; then
 fi
 
 flags='-g1 -fsanitize=address,fuzzer-no-link,float-cast-overflow -fno-sanitize-recover=all'
-flags="$flags -include$root/tests/robustness/interned.h"
+flags="$flags -include$root/tests/robustness/known_leaks.h"
 [ -f build-fuzz/build.ninja ] ||
     CC=${CC:-clang} CXX=${CXX:-clang++} meson setup build-fuzz -Dcuda=disabled -Db_lundef=false \
         -Db_sanitize=address,undefined -Doptimization=1 -Ddebug=false -Dc_args="$flags"
