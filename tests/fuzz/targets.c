@@ -144,10 +144,22 @@ static bool read_study(const char *path, GError **error)
     return study != NULL;
 }
 
+/* An update must leave it readable, with all its checks. */
 static bool read_baseline(const char *path, GError **error)
 {
     g_autoptr(PdBaseline) baseline = is_inside(path, error) ? pd_baseline_read(path, error) : NULL;
-    return baseline != NULL;
+    for (guint i = 0; baseline != NULL && i < baseline->checks->len; i++) {
+        g_array_index(baseline->checks, PdCheck, i).expected.value = 1;
+    }
+    if (baseline == NULL || !pd_baseline_update(baseline, error)) {
+        return false;
+    }
+    g_autoptr(PdBaseline) updated = pd_baseline_read(path, error);
+    if (updated == NULL) {
+        g_error("after an update: %s", (*error)->message);
+    }
+    g_assert_cmpuint(updated->checks->len, ==, baseline->checks->len);
+    return true;
 }
 
 static bool read_stragglers(const char *path, GError **error)

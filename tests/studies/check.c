@@ -29,6 +29,22 @@ static void update_adds_values_and_keeps_the_users_lines(void)
     assert_near(number_at(report, "checks.2.old"), 0.17 / 0.32, 1e-9);
 }
 
+static void update_changes_no_check_however_the_old_values_are_laid_out(void)
+{
+    const char *checks = "checks:\n  - {scenario: pair.yaml, name: a}\n";
+    write_file("noted.yaml", "%sexpected:\n# From the paper.\n  a: {value: 1}\n", checks);
+    paddock_ok("check noted.yaml --update");
+    paddock_ok("check noted.yaml");
+    g_autofree char *noted = read_file("noted.yaml");
+    assert_matches(noted, "*# From the paper.*");
+
+    write_file("wrapped.yaml", "%sexpected: {a: {value:\n1, missed: 0}}\n", checks);
+    g_autofree char *before = read_file("wrapped.yaml");
+    paddock_fails(2, "*wrapped.yaml*indent the rest*", "check wrapped.yaml --update");
+    g_autofree char *after = read_file("wrapped.yaml");
+    g_assert_cmpstr(before, ==, after);
+}
+
 static void a_failure_shows_old_new_and_where_the_runs_part(void)
 {
     write_file("part.yaml", "checks: [{scenario: pair.yaml}]\n");
@@ -168,6 +184,7 @@ int main(int argc, char **argv)
     test_init(&argc, &argv);
     write_pair();
     ADD_TEST(update_adds_values_and_keeps_the_users_lines);
+    ADD_TEST(update_changes_no_check_however_the_old_values_are_laid_out);
     ADD_TEST(a_failure_shows_old_new_and_where_the_runs_part);
     ADD_TEST(three_percent_is_caught_in_100_of_100_trials_and_no_change_in_none);
     ADD_TEST(directions_bounds_and_misses_decide_what_fails);

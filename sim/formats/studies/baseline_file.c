@@ -187,15 +187,26 @@ static char *users_lines(const char *text)
     GString *kept = g_string_new(NULL);
     bool is_ours = false;
     for (char **line = lines; *line != NULL; line++) {
-        if (**line != '\0' && **line != ' ') {
+        if (**line != '\0' && **line != ' ' && **line != '#') {
             is_ours = g_ascii_strncasecmp(*line, "expected:", strlen("expected:")) == 0 ||
                       strcmp(*line, "...") == 0;
         }
-        if (!is_ours) {
+        if (!is_ours || **line == '#') {
             g_string_append_printf(kept, "%s\n", *line);
         }
     }
     return g_strchomp(g_string_free(kept, FALSE));
+}
+
+/* What a baseline says apart from `expected`, in one spelling. NULL if it is not YAML. */
+static char *users_keys(const char *text)
+{
+    g_autoptr(PdNode) document = pd_yaml_parse(text, "", NULL);
+    if (document == NULL) {
+        return NULL;
+    }
+    pd_node_remove(document, "expected");
+    return pd_yaml_text(document);
 }
 
 bool pd_baseline_update(const PdBaseline *baseline, GError **error)
@@ -209,13 +220,13 @@ bool pd_baseline_update(const PdBaseline *baseline, GError **error)
     g_autofree char *ours = pd_yaml_text(tail);
     g_autofree char *theirs = users_lines(text);
     g_autofree char *updated = g_strdup_printf("%s\n\n%s", theirs, ours);
-    g_autoptr(GError) fault = NULL;
-    g_autoptr(PdNode) proof = pd_yaml_parse(updated, baseline->path, &fault);
-    if (proof == NULL) {
+    g_autofree char *before = users_keys(text);
+    g_autofree char *after = users_keys(updated);
+    if (after == NULL || g_strcmp0(before, after) != 0) {
         return pd_refuse(error,
-                         "the expected values cannot be added below the checks; start each "
-                         "top-level key on a line of its own, unindented (%s)",
-                         fault->message);
+                         "the expected values cannot be added to %s without changing its checks; "
+                         "start each top-level key on a line of its own, and indent the rest",
+                         baseline->path);
     }
     /* A link stays a link. */
     g_autofree char *target = realpath(baseline->path, NULL);
