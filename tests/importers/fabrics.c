@@ -165,6 +165,7 @@ static void slurms_own_spellings_are_read(void)
     assert_counts(platform, 5, 5, 5, 5);
     assert_near(gigabytes_between(platform, "a", "top"), 3 * 25, 1e-9);
     assert_near(gigabytes_between(platform, "b", "top"), 2 * 25, 1e-9);
+    assert_refused("slurm", "SwitchName=a Nodes=ALL\n", "*bad.txt:1:*list them*");
     assert_refused("slurm", "Include\tmore.conf\nSwitchName=a Nodes=n1\n", "*bad.txt:1: Include*");
     assert_refused("slurm", edited(tree, "LinkSpeed=100", "Switches=s1"), "*bad.txt:2:*either*");
 }

@@ -86,6 +86,10 @@ static bool add_switch(Reader *reader, const PdNode *line, const char *name, GEr
     if (nodes != NULL && switches != NULL) {
         return pd_refuse_at(error, line->place, "a switch has either Nodes= or Switches=");
     }
+    if (nodes != NULL && g_ascii_strcasecmp(nodes, "ALL") == 0) {
+        return pd_refuse_at(error, line->place,
+                            "only slurm.conf knows the nodes in ALL; list them, as in node[1-4]");
+    }
     PdSlurmSwitch *added = pd_slurm_switch_new(name, line->place);
     g_ptr_array_add(reader->switches, added);
     added->node_list = g_strdup(nodes != NULL ? nodes : "");
