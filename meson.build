@@ -53,7 +53,10 @@ pkgconfig = import('pkgconfig')
 pkgconfig.generate(
   name: 'paddock-embed',
   description: 'Runs Paddock simulations from a program',
-  libraries: ['-L${libdir}', '-lpaddock'],
+  libraries: ['-L${library}', '-lpaddock'],
+  extra_cflags: '-I${headers}',
+  variables: {'headers': '${includedir}', 'library': '${libdir}'},
+  uninstalled_variables: {'headers': '${srcdir}/sim/include', 'library': '${prefix}/sim/embed'},
 )
 pkgconfig.generate(
   name: 'paddock',
