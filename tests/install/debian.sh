@@ -36,6 +36,7 @@ inside builder "$install git sudo ccache >/dev/null
     su - user -c 'git -c advice.detachedHead=false clone --quiet /paddock.bundle paddock'"
 as_user './dev demo'
 as_user './dev test'
+inside builder "$install xz-utils >/dev/null"
 as_user tests/install/tarball.sh
 as_user tests/install/clone.sh
 as_user './dev package'
