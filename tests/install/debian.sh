@@ -47,7 +47,7 @@ cp "$here/use.sh" "$scratch/target"
 # First with its own dependencies alone; the compiler is for the examples.
 inside target "$install /paddock.deb >/dev/null
     useradd --create-home user
-    su - user -c 'paddock run demo --out first && paddock plot first'
+    su - user -c 'paddock run demo --out bare && paddock plot bare'
     $install gcc libc6-dev pkg-config dataset-fashion-mnist >/dev/null
     su - user -c 'sh /use.sh /usr'
     apt-get purge -y -qq paddock >/dev/null
