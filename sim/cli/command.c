@@ -69,10 +69,11 @@ static bool explain(const PdCommand *command, const GError *fault, GError **erro
     return pd_refuse(error, "'%s' has no flag %s; %s", command->name, name, advice);
 }
 
-/* GLib takes "-j 2" but not "-j2". */
-static char **detach_values(char **words)
+/* GLib wants the program's name first, and takes "-j 2" but not "-j2". */
+static char **line_for_glib(const char *program, char **words)
 {
     g_autoptr(GStrvBuilder) line = g_strv_builder_new();
+    g_strv_builder_add(line, program);
     for (; *words != NULL; words++) {
         const char *word = *words;
         bool is_joined = word[0] == '-' && g_ascii_isalpha(word[1]) && g_ascii_isdigit(word[2]);
@@ -113,7 +114,7 @@ bool pd_command_run(const PdCommand *command, char **words, GError **error)
     g_option_context_set_summary(context, command->summary);
     g_option_context_set_description(context, examples);
     g_option_context_add_main_entries(context, entries, NULL);
-    g_auto(GStrv) line = detach_values(words - 1);
+    g_auto(GStrv) line = line_for_glib(program, words);
     g_autoptr(GError) fault = NULL;
     if (!g_option_context_parse_strv(context, &line, &fault)) {
         return explain(command, fault, error);

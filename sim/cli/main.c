@@ -25,32 +25,26 @@ static bool asks_for_help(const char *word)
     return g_strv_contains((const char *[]){"--help", "-h", "help", NULL}, word);
 }
 
-/* Finds the command that `words` name after `prefix`, which is the part of the name already met. */
-static bool dispatch(const char *prefix, char **words, GError **error)
+/* Finds the command that `words` name after `prefix`, which is the part of the name already met.
+ * With `help` it is described and not run: "help import pollux" is "import pollux --help". */
+static bool dispatch(const char *prefix, char **words, bool help, GError **error)
 {
     if (words[0] == NULL) {
-        print_usage(stderr, prefix);
-        return pd_refuse(error, "name a command");
-    }
-    if (asks_for_help(words[0]) && (words[1] == NULL || asks_for_help(words[1]))) {
-        print_usage(stdout, prefix);
-        return true;
+        print_usage(help ? stdout : stderr, prefix);
+        return help || pd_refuse(error, "name a command");
     }
     if (asks_for_help(words[0])) {
-        /* "help import pollux" is "import pollux --help". */
-        char *asked[] = {words[0], words[1], words[2] != NULL ? words[2] : "--help", "--help",
-                         NULL};
-        return dispatch(prefix, asked + 1, error);
+        return dispatch(prefix, words + 1, true, error);
     }
     g_autofree char *name = g_strconcat(prefix, words[0], NULL);
     g_autofree char *family = g_strconcat(name, " ", NULL);
     for (const PdCommand *const *command = pd_commands; *command != NULL; command++) {
         const char *full = (*command)->name;
         if (strcmp(full, name) == 0) {
-            return pd_command_run(*command, words + 1, error);
+            return pd_command_run(*command, help ? (char *[]){"--help", NULL} : words + 1, error);
         }
         if (g_str_has_prefix(full, family)) {
-            return dispatch(family, words + 1, error);
+            return dispatch(family, words + 1, help, error);
         }
     }
     g_autoptr(GPtrArray) known = pd_command_next_words(prefix);
@@ -68,7 +62,7 @@ int main(int argc, char **argv)
     if (argc == 2 && strcmp(argv[1], "--version") == 0) {
         puts("paddock " PD_VERSION);
     } else {
-        dispatch("", argv + 1, &error);
+        dispatch("", argv + 1, false, &error);
     }
     if ((fflush(stdout) != 0 || ferror(stdout)) && error == NULL) {
         pd_fail(&error, "cannot write the results: %s", g_strerror(errno));
