@@ -17,11 +17,13 @@ test(
   kwargs: gtest + {'depends': [gtest['depends'], fuzzed_modules]},
 )
 
+# Only clang links libFuzzer, but every build compiles its entry point, so it is checked and linted.
+fuzz_entry = static_library('fuzz-entry', 'fuzzer.c', dependencies: test_support)
 if cc.get_id() == 'clang'
   fuzzer = executable(
     'fuzzer',
-    'fuzzer.c',
     fuzz_targets,
+    link_whole: fuzz_entry,
     dependencies: test_support,
     link_args: '-fsanitize=fuzzer',
     export_dynamic: true,
