@@ -3,6 +3,6 @@ foreach name : ['exact', 'files', 'msccl', 'properties', 'scale']
   test(
     'plans-' + name,
     executable('test-' + name, name + '.c', link_with: plan_test_support, dependencies: test_support),
-    kwargs: gtest,
+    kwargs: name == 'exact' ? gtest + slow : gtest,
   )
 endforeach

@@ -6,5 +6,6 @@ executable(
 )
 
 foreach name : ['limits', 'locale', 'mishaps', 'schema', 'tables']
-  test(name, executable('test-' + name, name + '.c', dependencies: test_support), kwargs: gtest)
+  program = executable('test-' + name, name + '.c', dependencies: test_support)
+  test(name, program, kwargs: name == 'limits' ? gtest + slow : gtest)
 endforeach

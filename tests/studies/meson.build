@@ -8,5 +8,6 @@ unruly = shared_module(
 
 foreach name : ['check', 'compare', 'external', 'guard', 'sweep']
   program = executable('test-' + name, name + '.c', 'pair.c', dependencies: test_support)
-  test(name, program, kwargs: gtest + {'depends': [gtest['depends'], unruly]})
+  settings = gtest + {'depends': [gtest['depends'], unruly]}
+  test(name, program, kwargs: name == 'external' ? settings + slow : settings)
 endforeach

@@ -29,7 +29,16 @@ foreach name : [
   'shared_cluster',
   'training',
 ]
-  test(name, executable('test-' + name, name + '.c', dependencies: test_support), kwargs: gtest)
+  program = executable('test-' + name, name + '.c', dependencies: test_support)
+  is_slow = name in ['batch_policies', 'modules', 'shared_cluster']
+  test(name, program, kwargs: is_slow ? gtest + slow : gtest)
 endforeach
 
-test('manual', find_program('manual.sh'), args: paddock, depends: gtest['depends'], timeout: 300)
+test(
+  'manual',
+  find_program('manual.sh'),
+  args: paddock,
+  depends: gtest['depends'],
+  timeout: 300,
+  kwargs: slow,
+)
