@@ -28,6 +28,7 @@ sim_sources += files(
   'policy_block.c',
   'pollux.c',
   'scenario_file.c',
+  'scenario_load.c',
   'servers_block.c',
   'shipped.c',
   'straggler_log.c',

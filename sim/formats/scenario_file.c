@@ -7,7 +7,6 @@
 #include "formats/jobs_block.h"
 #include "formats/keys.h"
 #include "formats/module.h"
-#include "formats/overrides.h"
 #include "formats/platform_file.h"
 #include "formats/shipped.h"
 
@@ -73,27 +72,6 @@ bool pd_scenario_inline(PdNode *document, GError **error)
 bool pd_scenario_set(PdNode *document, const char *path, PdNode *value, GError **error)
 {
     return pd_node_set_path(document, path, value, error) && pd_scenario_inline(document, error);
-}
-
-PdNode *pd_scenario_load(const char *reference, const char *const *overrides, GError **error)
-{
-    g_autofree char *saved = g_build_filename(reference, "scenario.yaml", NULL);
-    g_autoptr(GPtrArray) shipped = pd_shipped_names(PD_SHIPPED_SCENARIO);
-    bool is_run = g_file_test(saved, G_FILE_TEST_IS_REGULAR) &&
-                  !g_strv_contains((const char *const *)shipped->pdata, reference);
-    g_autoptr(PdNode) document =
-        pd_shipped_load(is_run ? saved : reference, PD_SHIPPED_SCENARIO, error);
-    if (document == NULL || !pd_scenario_inline(document, error)) {
-        return NULL;
-    }
-    for (; overrides != NULL && *overrides != NULL; overrides++) {
-        g_autofree char *path = NULL;
-        PdNode *value = pd_override_parse(*overrides, &path, error);
-        if (value == NULL || !pd_scenario_set(document, path, value, error)) {
-            return NULL;
-        }
-    }
-    return g_steal_pointer(&document);
 }
 
 static void warn_of_unused_gpus(PdScenario *scenario)
