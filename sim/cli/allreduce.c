@@ -131,7 +131,7 @@ static bool time_policies(const PdArguments *arguments, PdNode *settings, const 
     if (is_relative && path == NULL) {
         return pd_refuse(error, "--relative needs --plot FILE");
     }
-    g_auto(GStrv) names = g_strsplit(listed == NULL    ? "ring"
+    g_auto(GStrv) names = g_strsplit(listed == NULL    ? "nccl"
                                      : *listed != '\0' ? listed
                                                        : " ",
                                      ",", -1);
@@ -187,7 +187,7 @@ const PdCommand pd_allreduce_command = {
     "allreduce dgx1 --policy ring,tree,tars --plot sizes.png\n"
     "allreduce mixed-16 --policy tree --set allreduce.pieces=8 --set fidelity=exact",
     (const PdFlag[]){
-        {"policy", 0, "LIST", "Allreduce policies or modules' paths; ring by default"},
+        {"policy", 0, "LIST", "Allreduce policies or modules' paths; nccl by default"},
         {"sizes", 0, "LIST", "Sizes with units; by default 1KiB to 1GiB"},
         {"plot", 0, "FILE", "Draw time against size with the bound, as .png, .svg or .pdf"},
         {"relative", 0, NULL, "In that plot, divide times by the bound"},

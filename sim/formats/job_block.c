@@ -20,7 +20,7 @@ const PdOption pd_job_keys[] = {
     PD_KEY_BLOCK(PdJobKeys, batch, "batch", PD_UNSET, "The batch policy; `static` if unset"),
     PD_KEY_BLOCK(PdJobKeys, sync, "sync", PD_UNSET, "The sync policy; `bsp` if unset"),
     PD_KEY_BLOCK(PdJobKeys, allreduce, "allreduce", PD_UNSET,
-                 "The allreduce policy; `ring` if unset"),
+                 "The allreduce policy; `nccl` if unset"),
     PD_KEY_BLOCK(PdJobKeys, servers, "servers", PD_UNSET,
                  "Parameter servers, instead of an allreduce"),
     PD_KEY_BLOCK(PdJobKeys, tasks, "tasks", PD_UNSET, "The tasks of sync policies that move work"),
@@ -151,7 +151,7 @@ static bool read_policies(const PdNode *map, const PdJobKeys *keys, PdJobSpec *j
                                  pd_batch_keys, job, &job->batch, error) &&
            pd_policy_choice_read(keys->sync, PD_POLICY_SYNC, "bsp", keys->tuning, NULL, NULL,
                                  &job->sync, error) &&
-           pd_policy_choice_read(keys->allreduce, PD_POLICY_ALLREDUCE, "ring", keys->tuning, NULL,
+           pd_policy_choice_read(keys->allreduce, PD_POLICY_ALLREDUCE, "nccl", keys->tuning, NULL,
                                  NULL, &job->allreduce, error) &&
            settle_global(job, (global != NULL ? global : map)->place, error);
 }

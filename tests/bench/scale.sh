@@ -32,7 +32,7 @@ awk 'BEGIN {
     for (i = 0; i < 1024; i++)
         printf "- {between: [g%d, g%d], bandwidth: 50GiB/s, latency: 500ns}\n", i, (i + 1) % 1024
 }' >ring.yaml
-measure "1 GiB ring on 1,024 GPUs" allreduce ring.yaml --sizes 1GiB
+measure "1 GiB ring on 1,024 GPUs" allreduce ring.yaml --policy ring --sizes 1GiB
 
 cat >large.yaml <<END
 platform:
@@ -42,6 +42,7 @@ platform:
   fabric: {kind: fat-tree, rails: true}
 workload: imagenet
 batch: {policy: saddle, global: 1048576}
+allreduce: ring
 jitter: 2%
 stop: {steps: 100}
 END

@@ -145,7 +145,8 @@ static void each_job_has_its_own_memory_intensity(void)
 static void a_parameter_server_shares_its_nodes_bus(void)
 {
     /* The one worker does not use its host, and the server takes 40 ms for its push. */
-    assert_time("--set gpus=[1] --set host.share=0 --set 'servers={at: [0], update: 40ms}'",
+    assert_time("--set gpus=[1] --set host.share=0 --set allreduce=null "
+                "--set 'servers={at: [0], update: 40ms}'",
                 10 * (0.1 + 0.04 * 10 / (10 - 2)));
 }
 

@@ -22,3 +22,4 @@ host: {like: stream}
 streams:
   - {kind: staging, nodes: 0, rate: 2GB/s, for: inf}
 stop: {steps: 10}
+allreduce: ring

@@ -16,6 +16,7 @@ static void run_pair(const char *folder, const char *flags)
                             "    fast: {fixed: 0ms, per_sample: 1ms, max_batch: 64}\n"
                             "    slow: {fixed: 0ms, per_sample: 3ms, max_batch: 64}\n"
                             "batch: {policy: static, global: 20}\n"
+                            "allreduce: ring\n"
                             "stop: {steps: 20}\n");
     paddock_ok("run pair.yaml --force --out %s %s", folder, flags);
 }

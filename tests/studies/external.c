@@ -121,7 +121,8 @@ static void a_program_that_cannot_start_is_bad_input(void)
 static void a_leading_worker_needs_no_barrier(void)
 {
     const char *script = source_path("tests/studies/external.sh");
-    const char *common = "run pair.yaml --set servers.shards=1 --set jitter=10%";
+    const char *common =
+        "run pair.yaml --set allreduce=null --set servers.shards=1 --set jitter=10%";
     json_auto_t *ssp = paddock_json("%s --set 'sync={policy: ssp, staleness: 2}'", common);
     json_auto_t *own = paddock_json(
         "%s --set 'sync={policy: external, program: \"%s\", staleness: 2}'", common, script);

@@ -11,6 +11,7 @@ void write_pair(void)
                             "    fast: {fixed: 10ms, per_sample: 1ms, max_batch: 512}\n"
                             "    slow: {fixed: 10ms, per_sample: 3ms, max_batch: 512}\n"
                             "batch: {policy: static, global: 100}\n"
+                            "allreduce: ring\n"
                             "stop: {steps: 20}\n");
     copy_tree(built_path("tests/studies/unruly.so"), "unruly.so");
 }

@@ -71,7 +71,7 @@ static void ring_edges_that_share_a_link_halve_its_bandwidth(void)
                "- {between: [a, s], bandwidth: 1TB/s}\n- {between: [c, s], bandwidth: 1TB/s}\n"
                "- {between: [b, t], bandwidth: 1TB/s}\n- {between: [d, t], bandwidth: 1TB/s}\n"
                "- {between: [s, t], bandwidth: 10GB/s}\n");
-    json_auto_t *result = paddock_json("allreduce dumbbell.yaml --sizes 1GB");
+    json_auto_t *result = paddock_json("allreduce dumbbell.yaml --policy ring --sizes 1GB");
     assert_near(number_at(result, "rows.0.time_s"), 6 * 0.25e9 / 5e9, 1e-6);
 }
 

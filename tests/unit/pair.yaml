@@ -12,3 +12,4 @@ workload:
     slow: {fixed: 10ms, per_sample: 3ms}
 batch: {global: 200}
 stop: {steps: 10}
+allreduce: ring

@@ -38,6 +38,7 @@ static json_t *run_pair(const char *sync, const char *more)
 {
     return paddock_json(
         "run '%s' --set workload.gradient=0 --set platform.links.0.latency=0 --set servers=1 "
+        "--set allreduce=null "
         "--set 'sync=%s' %s",
         source_path("tests/unit/pair.yaml"), sync, more);
 }

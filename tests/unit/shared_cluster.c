@@ -6,14 +6,14 @@
 
 static void write_dumbbell(const char *jobs)
 {
-    write_file(
-        "two.yaml",
-        "platform:\n  gpus: [a, b, c, d]\n  switches: [s, t]\n  links:\n"
-        "  - {between: [a, s], bandwidth: 1TB/s}\n  - {between: [b, s], bandwidth: 1TB/s}\n"
-        "  - {between: [c, t], bandwidth: 1TB/s}\n  - {between: [d, t], bandwidth: 1TB/s}\n"
-        "  - {between: [s, t], bandwidth: 1GB/s}\n"
-        "workload: {gradient: 100MB, compute: {gpu: {fixed: 50ms}}}\nstop: {steps: 10}\njobs: %s\n",
-        jobs);
+    write_file("two.yaml",
+               "platform:\n  gpus: [a, b, c, d]\n  switches: [s, t]\n  links:\n"
+               "  - {between: [a, s], bandwidth: 1TB/s}\n  - {between: [b, s], bandwidth: 1TB/s}\n"
+               "  - {between: [c, t], bandwidth: 1TB/s}\n  - {between: [d, t], bandwidth: 1TB/s}\n"
+               "  - {between: [s, t], bandwidth: 1GB/s}\n"
+               "workload: {gradient: 100MB, compute: {gpu: {fixed: 50ms}}}\nstop: {steps: 10}\n"
+               "allreduce: ring\njobs: %s\n",
+               jobs);
 }
 
 static void two_jobs_on_one_link_each_get_half(void)
@@ -200,7 +200,7 @@ static void hopeless_and_mistaken_scenarios_are_explained(void)
     paddock_fails(2, "*node: '9' is too large*",
                   "run '%s' --set 'disturbances=[{kind: fail-node, node: 9}]'", pair);
     write_dumbbell("[{gpus: [0, 2]}, {gpus: [2, 3]}]");
-    paddock_fails(2, "*two.yaml:12: GPU 2 is in both job 0 and job 1*", "run two.yaml");
+    paddock_fails(2, "*two.yaml:13: GPU 2 is in both job 0 and job 1*", "run two.yaml");
 }
 
 int main(int argc, char **argv)

@@ -7,3 +7,4 @@ jitter: 2%
 disturbances:
   - {kind: slow-gpu, gpu: 3, factor: 3, at: 3s, for: 2s}
 stop: {epochs: 6}
+allreduce: ring

@@ -12,3 +12,4 @@ host: stream
 streams:
   - {kind: staging, rate: 3.5GB/s, for: 1s, every: 2s, placement: random}
 stop: {steps: 40}
+allreduce: ring
