@@ -26,6 +26,10 @@ typedef struct {
     {                                                                                              \
         "force", 0, NULL, "Replace what --out names"                                               \
     }
+#define PD_FLAG_ALLOW_CODE                                                                         \
+    {                                                                                              \
+        "allow-code", 0, NULL, "Run the modules and programs that files name"                      \
+    }
 
 typedef struct PdArguments PdArguments;
 

@@ -51,6 +51,7 @@ const PdCommand pd_run_command = {
     (const PdFlag[]){{"seed", 0, "N", "Use this seed instead of the scenario's"},
                      {"out", 0, "DIR", "Save the summary, scenario and traces in a new folder"},
                      PD_FLAG_SET,
+                     PD_FLAG_ALLOW_CODE,
                      PD_FLAG_JSON,
                      PD_FLAG_FORCE,
                      {0}},

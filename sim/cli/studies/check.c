@@ -106,6 +106,7 @@ const PdCommand pd_check_command = {
                      PD_FLAG_JOBS,
                      PD_FLAG_SET,
                      PD_FLAG_TIMEOUT,
+                     PD_FLAG_ALLOW_CODE,
                      PD_FLAG_JSON,
                      {"force", 0, NULL, "Replace earlier reports"},
                      {0}},

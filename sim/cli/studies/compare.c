@@ -143,6 +143,7 @@ const PdCommand pd_compare_command = {
                      PD_FLAG_PRICE,
                      PD_FLAG_TIMEOUT,
                      {"out", 0, "DIR", "Save it as a sweep, for plots"},
+                     PD_FLAG_ALLOW_CODE,
                      PD_FLAG_JSON,
                      PD_FLAG_FORCE,
                      {0}},

@@ -18,6 +18,9 @@ static GPtrArray *task_command(const PdArguments *arguments)
             g_ptr_array_add(words, g_strdup_printf("--%s=%s", passed_on[i], *value));
         }
     }
+    if (pd_flag_is_set(arguments, "allow-code")) {
+        g_ptr_array_add(words, g_strdup("--allow-code"));
+    }
     return words;
 }
 
@@ -115,6 +118,7 @@ const PdCommand pd_sweep_command = {
         {"sbatch", 0, "OPTION", "Pass an option to sbatch, as in --sbatch=--time=30"},
         {"share", 0, "I/N", "In a Slurm task: do one run in N, from the I-th on"},
         {"phase", 0, "PHASE", "In a Slurm task: tune or report"},
+        PD_FLAG_ALLOW_CODE,
         PD_FLAG_JSON,
         {"force", 0, NULL, "Start afresh, also over another study's sweep"},
         {0}},
