@@ -1,0 +1,5 @@
+test(
+  'leftovers',
+  executable('test-leftovers', 'leftovers.c', dependencies: test_support),
+  kwargs: gtest,
+)
