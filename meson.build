@@ -56,7 +56,7 @@ pkgconfig.generate(
   libraries: ['-L${library}', '-lpaddock'],
   extra_cflags: '-I${headers}',
   variables: {'headers': '${includedir}', 'library': '${libdir}'},
-  uninstalled_variables: {'headers': '${srcdir}/sim/include', 'library': '${prefix}/sim/embed'},
+  uninstalled_variables: {'headers': '${prefix}/sim/stamp', 'library': '${prefix}/sim/embed'},
 )
 pkgconfig.generate(
   name: 'paddock',
@@ -64,7 +64,7 @@ pkgconfig.generate(
   libraries: '-lm',
   extra_cflags: '-I${headers}',
   variables: {'headers': '${includedir}'},
-  uninstalled_variables: {'headers': '${srcdir}/sim/include'},
+  uninstalled_variables: {'headers': '${prefix}/sim/stamp'},
 )
 
 subdir('tests')

@@ -12,8 +12,8 @@ sim_dependencies = [
 ]
 cc.has_header('Random123/philox.h', required: true)
 
-public_headers = include_directories('include')
-install_subdir('include/paddock', install_dir: get_option('includedir'))
+subdir('stamp/paddock')
+public_headers = include_directories('include', 'stamp')
 
 # Each folder uses only those before it.
 sim_sources = []

@@ -16,7 +16,7 @@ PdTopology *pd_topology_new(PdRouting routing)
 {
     PdTopology *topology = g_new(PdTopology, 1);
     *topology = (PdTopology){
-        .graph = {.size = sizeof(PdGraph), .routing = routing},
+        .graph = {.routing = routing},
         .by_name = g_hash_table_new(g_str_hash, g_str_equal),
         .name = g_ptr_array_new_null_terminated(1, g_free, TRUE),
         .kind = pd_array_new(PdVertexKind),

@@ -50,20 +50,34 @@ static bool check_option(const PdPolicy *policy, const PdOption *option, GError 
     return pd_option_read(preset, option, &field, error);
 }
 
+/* The command finds this Paddock's headers, whatever else is installed. */
+static bool check_stamp(const PdPolicy *policy, const char *path, GError **error)
+{
+    if (policy->stamp == PD_STAMP) {
+        return true;
+    }
+    g_autofree char *folder = g_path_get_dirname(path);
+    g_autofree char *source = g_strdup_printf("%s/%s.c", folder, pd_path_stem(path));
+    g_autofree char *packages = pd_shipped_pkg_config();
+    g_autofree char *quoted_source = g_shell_quote(source);
+    g_autofree char *quoted_module = g_shell_quote(path);
+    g_autofree char *quoted_packages = g_shell_quote(packages);
+    return pd_refuse(error,
+                     "it was built against other headers than this Paddock's; rebuild it from its "
+                     "source: cc -shared -fPIC %s -o %s "
+                     "$(PKG_CONFIG_PATH=%s pkg-config --cflags --libs paddock)",
+                     quoted_source, quoted_module, quoted_packages);
+}
+
 static bool check_descriptor(const PdPolicy *policy, GError **error)
 {
-    if (policy->abi != PD_ABI ||
-        policy->size < offsetof(PdPolicy, finish) + sizeof policy->finish) {
-        return pd_refuse(error, "it was built for policy ABI %u, and this Paddock has ABI %d",
-                         policy->abi, PD_ABI);
-    }
     if ((size_t)policy->kind >= G_N_ELEMENTS(kinds) || policy->name == NULL ||
         policy->summary == NULL || !g_utf8_validate(policy->name, -1, NULL)) {
         return pd_refuse(error, "its descriptor needs a known kind, a name and a summary");
     }
     void *hook = NULL;
     size_t offset = kinds[policy->kind].required_offset;
-    if (policy->hooks != NULL && policy->hooks_size >= offset + sizeof hook) {
+    if (policy->hooks != NULL) {
         memcpy(&hook, (const char *)policy->hooks + offset, sizeof hook);
     }
     if (hook == NULL) {
@@ -95,7 +109,7 @@ const PdPolicy *pd_module_open(const char *path, GError **error)
         pd_refuse(error, "%s is no policy module: it does not export 'paddock_policy'", path);
         return NULL;
     }
-    if (!check_descriptor(policy, error)) {
+    if (!check_stamp(policy, absolute, error) || !check_descriptor(policy, error)) {
         pd_locate(error, (PdPlace){path, 0});
         return NULL;
     }

@@ -6,7 +6,8 @@
 /* "batch", "sync" and so on. */
 const char *pd_policy_kind_name(PdPolicyKind kind);
 
-/* Loads a module of any kind, and checks its descriptor. */
+/* Loads a module of any kind, and checks its stamp and descriptor. Loading runs its code, so a path
+ * that comes from a file must have passed formats/consent.h. */
 const PdPolicy *pd_module_open(const char *path, GError **error);
 
 /* The paths of all shipped modules, by kind and name. */

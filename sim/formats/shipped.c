@@ -78,6 +78,12 @@ char *pd_shipped_backends(void)
                          PD_MODULES_FROM_LIBRARY "/backends"});
 }
 
+char *pd_shipped_pkg_config(void)
+{
+    return locate((Ways){"meson-uninstalled", PD_MODULES_FROM_PROGRAM "/../pkgconfig",
+                         PD_MODULES_FROM_LIBRARY "/../pkgconfig"});
+}
+
 GPtrArray *pd_shipped_names(PdShippedKind kind)
 {
     g_autofree char *folder = pd_shipped_path(kinds[kind].folder);

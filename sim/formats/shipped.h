@@ -19,6 +19,9 @@ char *pd_shipped_path(const char *relative);
 char *pd_shipped_modules(void);
 char *pd_shipped_backends(void);
 
+/* The folder in which pkg-config finds this Paddock's packages. */
+char *pd_shipped_pkg_config(void);
+
 /* The shipped names of a kind, sorted and NULL-terminated. */
 GPtrArray *pd_shipped_names(PdShippedKind kind);
 

@@ -32,11 +32,23 @@ typedef union {
     PdContentionHooks contention;
 } PdHooks;
 
-/* Hooks that the module is too old to have are NULL. */
+/* A copy of the policy's table, in the member for its kind. */
 static inline PdHooks pd_policy_hooks(const PdPolicy *policy)
 {
-    PdHooks hooks;
-    memset(&hooks, 0, sizeof hooks);
-    memcpy(&hooks, policy->hooks, MIN(policy->hooks_size, sizeof hooks));
+    PdHooks hooks = {0};
+    switch (policy->kind) {
+    case PD_POLICY_BATCH:
+        hooks.batch = *(const PdBatchHooks *)policy->hooks;
+        break;
+    case PD_POLICY_SYNC:
+        hooks.sync = *(const PdSyncHooks *)policy->hooks;
+        break;
+    case PD_POLICY_ALLREDUCE:
+        hooks.allreduce = *(const PdAllreduceHooks *)policy->hooks;
+        break;
+    case PD_POLICY_CONTENTION:
+        hooks.contention = *(const PdContentionHooks *)policy->hooks;
+        break;
+    }
     return hooks;
 }

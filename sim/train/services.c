@@ -167,7 +167,6 @@ static PdPlan *plan_read(const PdHost *host, const char *path, const PdGroup *gr
 }
 
 const PdHost pd_services = {
-    .size = sizeof(PdHost),
     .alloc = alloc,
     .uniform = uniform,
     .event = event,

@@ -1,6 +1,4 @@
-/* Files of version 1, and modules built against the first headers, must keep working. v1/ and
- * abi1/ are frozen: a new version gets a folder beside them. */
-#include "formats/paths.h"
+/* Files of version 1 must keep working. v1/ is frozen: a new version gets a folder beside it. */
 #include "support/files.h"
 #include "support/program.h"
 
@@ -66,61 +64,15 @@ static void a_forest_loads(void)
     paddock_ok("run " WITH_STREAM "--set 'contention={policy: predict, model: forest.json}'");
 }
 
-static void an_old_batch_module_balances(void)
-{
-    /* Times of 110 and 310 ms share 200 samples as 310 : 110. */
-    json_auto_t *run = paddock_json("run scenario.yaml --set batch.policy=./old-batch.so");
-    assert_near(number_at(run, "workers.0.batch"), 148, 0);
-    assert_near(number_at(run, "workers.1.batch"), 52, 0);
-}
-
-#define WITH_SERVERS                                                                               \
-    "scenario.yaml --set allreduce=null --set servers=1 --set workload.learner=null "              \
-    "--set stop.steps=9 "
-
-static void an_old_sync_module_matches_its_shipped_twin(void)
-{
-    double old_s = time_of(WITH_SERVERS "--set 'sync={policy: ./old-sync.so, lead: 2}'");
-    assert_near(old_s, time_of(WITH_SERVERS "--set 'sync={policy: ssp, staleness: 2}'"), 0);
-    g_assert_cmpfloat(old_s, !=, time_of(WITH_SERVERS));
-}
-
-static void an_old_allreduce_module_plans(void)
-{
-    /* All 100 MB go there and back, at 1 GB/s and 1 ms each way. */
-    double time_s = 3 * (slow_s + 2 * 0.101);
-    assert_near(time_of("scenario.yaml --set allreduce=./old-allreduce.so"), time_s, 1e-9);
-    assert_near(
-        time_of("scenario.yaml --set 'allreduce={policy: ./old-allreduce.so, sends: true}'"),
-        time_s, 1e-9);
-}
-
-static void an_old_contention_module_matches_its_shipped_twin(void)
-{
-    double old_s = time_of(WITH_STREAM "--set contention=./old-contention.so");
-    assert_near(old_s, time_of(WITH_STREAM "--set 'contention={policy: throttle, limit: 100MB/s}'"),
-                0);
-    g_assert_cmpfloat(old_s, !=, time_of(WITH_STREAM));
-}
-
 int main(int argc, char **argv)
 {
     test_init(&argc, &argv);
     copy_tree(source_path("tests/compatibility/v1"), ".");
-    g_autoptr(GPtrArray) modules = pd_folder_list(built_path("tests/compatibility"), ".so");
-    for (guint i = 0; i < modules->len; i++) {
-        g_autofree char *path = g_build_filename("tests/compatibility", modules->pdata[i], NULL);
-        copy_tree(built_path(path), modules->pdata[i]);
-    }
     ADD_TEST(a_scenario_and_the_files_that_it_names_run);
     ADD_TEST(a_run_folder_reruns_and_plots);
     ADD_TEST(a_sweep_folder_plots_and_resumes);
     ADD_TEST(a_baseline_passes_and_can_fail);
     ADD_TEST(plans_verify_in_each_form);
     ADD_TEST(a_forest_loads);
-    ADD_TEST(an_old_batch_module_balances);
-    ADD_TEST(an_old_sync_module_matches_its_shipped_twin);
-    ADD_TEST(an_old_allreduce_module_plans);
-    ADD_TEST(an_old_contention_module_matches_its_shipped_twin);
     return g_test_run();
 }

@@ -42,6 +42,12 @@ cc -shared -fPIC "$examples/policy/proportional.c" -o proportional.so \
 ! pkg-config --libs paddock | grep -e -lpaddock || fail "modules would link the library"
 paddock conform ./proportional.so >/dev/null
 
+echo "a module with another stamp, and the command that rebuilds it"
+cp "$examples/policy/proportional.c" stale.c
+echo 'const long paddock_policy[16] = {1};' | cc -shared -fPIC -x c - -o stale.so
+paddock policies ./stale.so 2>&1 | grep -o 'cc -shared.*' | env -u PKG_CONFIG_PATH sh
+paddock policies ./stale.so >/dev/null
+
 echo "an embedding program"
 # shellcheck disable=SC2046
 cc "$examples/embed/compare.c" -o compare $(pkg-config --cflags --libs paddock-embed)

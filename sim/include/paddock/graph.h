@@ -22,7 +22,6 @@ typedef enum PdRouting {
 /* Vertices 0 to gpus - 1 are the GPUs. A two-way cable is two links. To try a changed graph,
  * copy the struct and replace an array. */
 typedef struct PdGraph {
-    size_t size; /* sizeof(PdGraph) as its maker knew it */
     int gpus, nodes, vertices, links;
     PdRouting routing;
 

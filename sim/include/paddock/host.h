@@ -1,4 +1,4 @@
-/* The services that the simulator offers a policy. The table only ever grows at its end. */
+/* The services that the simulator offers a policy. */
 #ifndef PADDOCK_HOST_H
 #define PADDOCK_HOST_H
 
@@ -13,8 +13,6 @@ typedef struct PdRouter PdRouter;
 
 /* Each instance of a policy has its own PdHost, which lives as long as it does. */
 struct PdHost {
-    size_t size; /* sizeof(PdHost) in the running simulator */
-
     /* Zeroed memory that the host frees along with the policy. */
     void *(*alloc)(const PdHost *host, size_t count, size_t size);
     /* The next draw in (0, 1) from the policy's own stream. */

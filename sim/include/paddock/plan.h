@@ -57,7 +57,6 @@ typedef struct PdPatternCosts {
     double least_s;      /* that the whole plan takes */
 } PdPatternCosts;
 
-/* Modules make this and PdSend, so neither ever grows; new fields need a new service. */
 typedef struct PdPattern {
     PdPatternKind kind;
     int members;

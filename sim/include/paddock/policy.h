@@ -1,14 +1,13 @@
 /* A policy is a loadable module that exports one constant PdPolicy named `paddock_policy`.
  *
- * Views, decisions, hook tables and the descriptor only grow at their ends, so a built module
- * keeps working with later releases. */
+ * Its source keeps compiling with later releases, as structs only grow at their ends. The built
+ * module is stamped with these headers, and a Paddock that has other headers refuses it. */
 #ifndef PADDOCK_POLICY_H
 #define PADDOCK_POLICY_H
 
 #include <paddock/host.h>
 #include <paddock/option.h>
-
-#define PD_ABI 1
+#include <paddock/stamp.h>
 
 typedef enum PdPolicyKind {
     PD_POLICY_BATCH,
@@ -23,11 +22,9 @@ enum {
 };
 
 typedef struct PdPolicy {
-    uint32_t abi;
-    uint32_t size;
+    uint64_t stamp; /* stays first: it is all that is read of a module built for other headers */
     PdPolicyKind kind;
     const void *hooks; /* the kind's hook table */
-    size_t hooks_size;
 
     const char *name;
     const char *summary;
@@ -44,8 +41,6 @@ typedef struct PdPolicy {
 #define PD_EXPORT __attribute__((visibility("default")))
 
 /* Opens a descriptor: PD_EXPORT const PdPolicy paddock_policy = {PD_POLICY(kind, hooks), ...}; */
-#define PD_POLICY(policy_kind, table)                                                              \
-    .abi = PD_ABI, .size = sizeof(PdPolicy), .kind = (policy_kind), .hooks = &(table),             \
-    .hooks_size = sizeof(table)
+#define PD_POLICY(policy_kind, table) .stamp = PD_STAMP, .kind = (policy_kind), .hooks = &(table)
 
 #endif
