@@ -1,6 +1,7 @@
 #include "cli/command.h"
 
 #include "base/suggest.h"
+#include "formats/consent.h"
 #include "formats/options.h"
 #include "formats/output.h"
 
@@ -85,6 +86,21 @@ static char **line_for_glib(const char *program, char **words)
     return g_strv_builder_end(line);
 }
 
+/* The flag and the environment variable stand for each other, so a command that passes its flags on
+ * to another machine need not know of the variable. */
+static void settle_consent(PdArguments *arguments)
+{
+    for (int i = 0; arguments->command->flags[i].name != NULL; i++) {
+        if (strcmp(arguments->command->flags[i].name, "allow-code") != 0) {
+            continue;
+        }
+        if (arguments->is_set[i]) {
+            pd_consent_give();
+        }
+        arguments->is_set[i] = pd_consent_is_given();
+    }
+}
+
 bool pd_command_run(const PdCommand *command, char **words, GError **error)
 {
     g_auto(PdArguments) arguments = {.command = command};
@@ -130,6 +146,7 @@ bool pd_command_run(const PdCommand *command, char **words, GError **error)
                          count < command->min_operands ? "few" : "many", program, command->operands,
                          g_strchomp(examples));
     }
+    settle_consent(&arguments);
     return command->run(&arguments, error);
 }
 

@@ -62,6 +62,10 @@ static bool run(const PdArguments *arguments, GError **error)
         print_command(*command);
     }
     puts(".SH EXIT STATUS\n" PD_EXIT_STATUSES ".\n"
+         ".SH ENVIRONMENT\n"
+         ".TP\n.B PADDOCK_ALLOW_CODE\n"
+         "If it is 1, the modules and programs that files name may run, as with\n"
+         ".BR \\-\\-allow\\-code .\n"
          ".SH FILES\nUnder the prefix of the installation:\n"
          ".TP\n.I share/paddock\nThe shipped platforms, workloads, scenarios and studies\n"
          ".TP\n.I share/doc/paddock\nThe manual, one page a topic, and examples");

@@ -1,6 +1,7 @@
 sim_sources += files(
   'buckets_block.c',
   'bytes.c',
+  'consent.c',
   'csv_writer.c',
   'disturbances.c',
   'examples_csv.c',

@@ -31,6 +31,7 @@ PdNode *pd_node_copy(const PdNode *node)
     PdNode *copy = pd_node_new(node->kind);
     copy->place = node->place;
     copy->folder = node->folder;
+    copy->is_typed = node->is_typed;
     copy->key = g_strdup(node->key);
     copy->text = g_strdup(node->text);
     copy->comment = g_strdup(node->comment);

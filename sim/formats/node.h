@@ -14,6 +14,7 @@ typedef struct {
     PdNodeKind kind;
     PdPlace place;
     const char *folder; /* that paths in it are relative to; interned */
+    bool is_typed;      /* by the user, on the command line or in a call; never read from a file */
     char *key;          /* if it is in a map */
     char *text;         /* of a scalar */
     GPtrArray *items;   /* of a list or map */

@@ -2,6 +2,7 @@
 
 #include "cluster/router.h"
 #include "formats/compute/profile_file.h"
+#include "formats/consent.h"
 #include "formats/keys.h"
 #include "formats/overrides.h"
 #include "formats/platform_forms.h"
@@ -61,6 +62,7 @@ PdPlatform *pd_platform_read(PdNode *map, GError **error)
     PdPlatformKeys keys = {.name = "platform"};
     g_autoptr(PdPlatform) platform = g_new0(PdPlatform, 1);
     if (!pd_options_read(map, "a platform", pd_platform_keys, &keys, error) ||
+        !pd_consent_check_platform(map, error) ||
         !pd_options_read(keys.control, "'control'", pd_control_keys, &platform->control, error)) {
         return NULL;
     }

@@ -4,7 +4,8 @@
 #include "formats/node.h"
 #include "scenario/platform.h"
 
-/* `map` is a platform's document, already inlined. Every GPU must be able to reach every other. */
+/* `map` is a platform's document, already inlined. Every GPU must be able to reach every other,
+ * and nothing in it may name code. */
 PdPlatform *pd_platform_read(PdNode *map, GError **error);
 
 /* Loads a name or path from the command line, with its --set overrides, which may be NULL. Their

@@ -1,6 +1,7 @@
 #include "formats/policy_block.h"
 
 #include "base/suggest.h"
+#include "formats/consent.h"
 #include "formats/module.h"
 #include "formats/options.h"
 #include "formats/plans/plan_file.h"
@@ -70,7 +71,12 @@ bool pd_policy_choice_read(PdNode *block, PdPolicyKind kind, const char *usual,
         (name == NULL && !check_spelling(block, error))) {
         return false;
     }
-    name = name != NULL ? name : pd_node_set(block, "policy", pd_node_new_text("%s", usual));
+    if (!pd_consent_check((const PdNode *[]){block}, 1, error)) {
+        return false;
+    }
+    if (name == NULL) {
+        name = pd_node_set(block, "policy", pd_node_new_text("%s", usual));
+    }
     choice->place = block->place;
     choice->loader = &loader;
     choice->policy = open_named(name, kind, error);

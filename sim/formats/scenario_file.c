@@ -2,6 +2,7 @@
 
 #include "base/arrays.h"
 #include "base/suggest.h"
+#include "formats/consent.h"
 #include "formats/disturbances.h"
 #include "formats/hosts/hosts.h"
 #include "formats/jobs_block.h"
@@ -42,11 +43,12 @@ const PdOption pd_traces_keys[] = {
     {0},
 };
 
+static const char *const policy_keys[] = {"batch", "sync", "allreduce", "contention"};
+
 static bool inline_job(PdNode *job, GError **error)
 {
-    static const char *const policies[] = {"batch", "sync", "allreduce", "contention"};
-    for (size_t i = 0; i < G_N_ELEMENTS(policies); i++) {
-        PdNode *block = pd_node_get(job, policies[i]);
+    for (size_t i = 0; i < G_N_ELEMENTS(policy_keys); i++) {
+        PdNode *block = pd_node_get(job, policy_keys[i]);
         if (block != NULL && block->kind == PD_NODE_SCALAR) {
             pd_node_wrap(block, "policy");
         }
@@ -72,6 +74,25 @@ bool pd_scenario_inline(PdNode *document, GError **error)
 bool pd_scenario_set(PdNode *document, const char *path, PdNode *value, GError **error)
 {
     return pd_node_set_path(document, path, value, error) && pd_scenario_inline(document, error);
+}
+
+static void add_policy_blocks(const PdNode *job, GPtrArray *blocks)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(policy_keys); i++) {
+        g_ptr_array_add(blocks, pd_node_get(job, policy_keys[i]));
+    }
+}
+
+bool pd_scenario_check_consent(const PdNode *document, GError **error)
+{
+    g_autoptr(GPtrArray) blocks = g_ptr_array_new();
+    add_policy_blocks(document, blocks);
+    const PdNode *jobs = pd_node_get(document, "jobs");
+    for (int i = 0; i < pd_node_count(jobs); i++) {
+        add_policy_blocks(pd_node_at(jobs, i), blocks);
+    }
+    return pd_consent_check_platform(pd_node_get(document, "platform"), error) &&
+           pd_consent_check((const PdNode *const *)blocks->pdata, (int)blocks->len, error);
 }
 
 static void warn_of_unused_gpus(PdScenario *scenario)
@@ -146,7 +167,8 @@ PdScenario *pd_scenario_read(PdNode *document, GError **error)
     ScenarioKeys keys = {.name = "scenario"};
     PdJobKeys job = {.staleness_penalty = NAN};
     g_autoptr(PdScenario) scenario = pd_scenario_new();
-    if (!pd_options_read_both(document, "a scenario", pd_scenario_keys, &keys, pd_job_keys, &job,
+    if (!pd_scenario_check_consent(document, error) ||
+        !pd_options_read_both(document, "a scenario", pd_scenario_keys, &keys, pd_job_keys, &job,
                               error) ||
         !pd_options_read(keys.traces, "'traces'", pd_traces_keys, scenario, error)) {
         return NULL;

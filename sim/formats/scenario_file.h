@@ -13,5 +13,10 @@ bool pd_scenario_inline(PdNode *document, GError **error);
 /* Sets one key of an inlined document, and inlines what the value names. Takes ownership of it. */
 bool pd_scenario_set(PdNode *document, const char *path, PdNode *value, GError **error);
 
-/* Afterwards the document is resolved: saved anywhere, it gives the same run. */
+/* Refuses an inlined document that names code which the user has not asked for. It loads nothing,
+ * so that several scenarios can be checked before the first is read. */
+bool pd_scenario_check_consent(const PdNode *document, GError **error);
+
+/* Begins with that check. Afterwards the document is resolved: saved anywhere, it gives the same
+ * run. */
 PdScenario *pd_scenario_read(PdNode *document, GError **error);

@@ -20,7 +20,7 @@ typedef struct {
     struct fy_parser *parser;
     struct fy_diag *diagnostics;
     const char *file, *folder;
-    bool has_lines, has_odd_space;
+    bool is_file, has_odd_space;
     GHashTable *anchors; /* to nodes of their own */
     int nodes;           /* with aliases expanded */
     struct fy_event *event;
@@ -28,7 +28,7 @@ typedef struct {
 
 static PdPlace place_at(const Reader *reader, int line)
 {
-    return (PdPlace){reader->file, reader->has_lines ? line : 0};
+    return (PdPlace){reader->file, reader->is_file ? line : 0};
 }
 
 static PdPlace event_place(const Reader *reader)
@@ -199,6 +199,7 @@ static PdNode *read_node(Reader *reader, int depth, GError **error)
                                        : pd_node_new(is_map ? PD_NODE_MAP : PD_NODE_LIST);
     node->place = event_place(reader);
     node->folder = reader->folder;
+    node->is_typed = !reader->is_file;
     if (!charge(reader, node, depth, error) ||
         (!is_scalar && !(is_map ? read_map : read_list)(reader, node, depth, error))) {
         return NULL;
@@ -270,10 +271,10 @@ static bool check_lookahead(const char *text, PdPlace place, GError **error)
                         "it is past the limit of %d lines that start with %%", MOST_DIRECTIVES);
 }
 
-static PdNode *parse(const char *text, const char *file, const char *folder, bool has_lines,
+static PdNode *parse(const char *text, const char *file, const char *folder, bool is_file,
                      GError **error)
 {
-    if (!check_lookahead(text, (PdPlace){file, has_lines}, error)) {
+    if (!check_lookahead(text, (PdPlace){file, is_file}, error)) {
         return NULL;
     }
     struct fy_diag_cfg quiet;
@@ -285,7 +286,7 @@ static PdNode *parse(const char *text, const char *file, const char *folder, boo
     Reader reader = {.diagnostics = fy_diag_create(&quiet),
                      .file = g_intern_string(file),
                      .folder = g_intern_string(absolute),
-                     .has_lines = has_lines,
+                     .is_file = is_file,
                      .has_odd_space = strstr(text, "\u00a0") != NULL,
                      .anchors = anchors};
     fy_diag_set_collect_errors(reader.diagnostics, true);

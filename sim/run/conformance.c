@@ -43,7 +43,8 @@ static bool run_twice(const PdScenario *scenario, GError **error)
 static PdNode *policy_block(const char *name_or_path, const char *const *options, GError **error)
 {
     g_autoptr(PdNode) block = pd_node_new(PD_NODE_MAP);
-    pd_node_set(block, "policy", pd_node_new_text("%s", name_or_path));
+    PdNode *name = pd_node_set(block, "policy", pd_node_new_text("%s", name_or_path));
+    name->is_typed = true;
     for (; *options != NULL; options++) {
         g_autofree char *path = NULL;
         PdNode *value = pd_override_parse(*options, &path, error);

@@ -46,8 +46,8 @@ static PdInstance *canned_new(PdPolicyKind kind, const char *path)
     static PdPulse pulse;
     g_autofree char *module = g_strdup_printf("tests/fuzz/canned-%s.so", pd_policy_kind_name(kind));
     g_autoptr(PdNode) block = pd_node_new(PD_NODE_MAP);
-    pd_node_set(block, "policy", pd_node_new_text("%s", built_path(module)));
-    pd_node_set(block, "program", pd_node_new_text("%s", path));
+    pd_node_set(block, "policy", pd_node_new_text("%s", built_path(module)))->is_typed = true;
+    pd_node_set(block, "program", pd_node_new_text("%s", path))->is_typed = true;
     PdPolicyChoice choice = {0};
     g_assert_true(pd_policy_choice_read(block, kind, NULL, NULL, NULL, NULL, &choice, NULL));
     PdInstance *instance = pd_instance_new(&choice, 1, 0, &pulse);

@@ -14,6 +14,7 @@ void write_pair(void)
                             "allreduce: ring\n"
                             "stop: {steps: 20}\n");
     copy_tree(built_path("tests/studies/unruly.so"), "unruly.so");
+    allow_code();
 }
 
 void write_learner(void)

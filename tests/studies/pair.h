@@ -10,7 +10,7 @@
 #define PAIR_STEP_S 0.17
 #define PAIR_TIME_S (20 * PAIR_STEP_S)
 
-/* Writes that as pair.yaml, and copies the module unruly.so beside it. */
+/* Writes that as pair.yaml, and copies the module unruly.so beside it, which files may name. */
 void write_pair(void);
 
 /* Writes learner.yaml: a real learner without a target, for 20 steps. With the change DIVERGES it

@@ -35,6 +35,11 @@ void test_init(int *argc, char ***argv)
     atexit(remove_scratch);
 }
 
+void allow_code(void)
+{
+    g_setenv("PADDOCK_ALLOW_CODE", "1", TRUE);
+}
+
 const char *built_path(const char *relative)
 {
     g_autofree char *path = g_build_filename(BUILD_ROOT, relative, NULL);

@@ -16,6 +16,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Outcome, outcome_clear)
 /* Starts GTest, and moves into a scratch folder that is removed at exit. */
 void test_init(int *argc, char ***argv);
 
+/* From here on, the test's files may name modules and programs. */
+void allow_code(void);
+
 /* Registers a test under its function's name. */
 #define ADD_TEST(function) g_test_add_func("/" #function, function)
 

@@ -24,7 +24,8 @@ typedef enum PaddockStatus {
 const char *paddock_version(void);
 
 /* `scenario` is a shipped name, a path or an inline map, as for `paddock run`. Nothing is read or
- * checked before paddock_run_all. Every text that you pass is copied. */
+ * checked before paddock_run_all. Every text that you pass is copied, and the modules and programs
+ * that it names will run. Those that a file names need PADDOCK_ALLOW_CODE=1 in the environment. */
 PaddockRun *paddock_run_new(const char *scenario);
 void paddock_run_free(PaddockRun *run);
 
