@@ -7,6 +7,8 @@
 
 #include <gmodule.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 static const struct {
     const char *name, *required_hook;
@@ -92,16 +94,44 @@ static bool check_descriptor(const PdPolicy *policy, GError **error)
     return true;
 }
 
+/* The loader answers a path that it has seen with the code that it loaded then, so a program that
+ * rebuilds a module between runs would get the old one's results. Only the process that loaded it
+ * asks: a forked simulation goes on with the code that its parent checked. */
+static bool check_unchanged(const char *path, const struct stat *file, GError **error)
+{
+    static GHashTable *versions; /* of the files that were loaded, by process and path */
+    if (versions == NULL) {
+        versions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    }
+    g_autofree char *key = g_strdup_printf("%d %s", getpid(), path);
+    g_autofree char *version =
+        g_strdup_printf("%ju %jd.%ld", (uintmax_t)file->st_ino, (intmax_t)file->st_mtim.tv_sec,
+                        file->st_mtim.tv_nsec);
+    const char *loaded = g_hash_table_lookup(versions, key);
+    if (loaded != NULL && strcmp(loaded, version) != 0) {
+        return pd_refuse(error,
+                         "%s has changed since this process loaded it; start the program again, or "
+                         "give the new build another name",
+                         path);
+    }
+    g_hash_table_replace(versions, g_steal_pointer(&key), g_steal_pointer(&version));
+    return true;
+}
+
 const PdPolicy *pd_module_open(const char *path, GError **error)
 {
     g_autofree char *absolute = g_canonicalize_filename(path, NULL);
-    if (!g_file_test(absolute, G_FILE_TEST_IS_REGULAR)) {
+    struct stat file;
+    if (stat(absolute, &file) != 0 || !S_ISREG(file.st_mode)) {
         pd_refuse(error, "there is no policy module at %s", absolute);
         return NULL;
     }
     GModule *module = g_module_open(absolute, G_MODULE_BIND_LOCAL);
     if (module == NULL) {
         pd_refuse(error, "cannot load the policy module: %s", g_module_error());
+        return NULL;
+    }
+    if (!check_unchanged(absolute, &file, error)) {
         return NULL;
     }
     void *policy = NULL;

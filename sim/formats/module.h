@@ -1,4 +1,5 @@
-/* Loads policy modules. They stay loaded for the life of the process. */
+/* Loads policy modules. They stay loaded for the life of the process, so one whose file has changed
+ * since then is refused. */
 #pragma once
 
 #include "scenario/policy_choice.h"

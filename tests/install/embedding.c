@@ -1,4 +1,5 @@
 /* The embedding API, through the shared library. */
+#include "support/files.h"
 #include "support/program.h"
 
 #include <paddock/embed.h>
@@ -71,6 +72,20 @@ static void bad_input_and_crashes_spare_the_other_runs(void)
     g_assert_cmpint(paddock_run_status(sound), ==, PADDOCK_DONE);
 }
 
+static void a_rebuilt_module_never_gives_the_old_ones_results(void)
+{
+    g_autoptr(PaddockRun) before = pair();
+    g_autoptr(PaddockRun) after = pair();
+    paddock_run_set(before, "batch.policy", "./mine.so");
+    paddock_run_set(after, "batch.policy", "./mine.so");
+    copy_tree(built_path("policies/batch-static.so"), "mine.so");
+    g_assert_cmpint(paddock_run_all(&before, 1, 1, 0), ==, 0);
+    g_assert_cmpint(remove("mine.so"), ==, 0);
+    copy_tree(built_path("policies/batch-dbs.so"), "mine.so");
+    g_assert_cmpint(paddock_run_all(&after, 1, 1, 0), ==, 1);
+    g_assert_true(g_pattern_match_simple("*mine.so has changed*", paddock_run_error(after)));
+}
+
 static void an_interrupted_call_can_be_resumed(void)
 {
     g_autoptr(PaddockRun) first = pair();
@@ -94,6 +109,7 @@ int main(int argc, char **argv)
     ADD_TEST(results_are_those_of_the_program);
     ADD_TEST(a_saved_run_is_replaced_only_on_request);
     ADD_TEST(bad_input_and_crashes_spare_the_other_runs);
+    ADD_TEST(a_rebuilt_module_never_gives_the_old_ones_results);
     ADD_TEST(an_interrupted_call_can_be_resumed);
     return g_test_run();
 }
