@@ -63,6 +63,7 @@ PdPlatform *pd_platform_read(PdNode *map, GError **error)
     g_autoptr(PdPlatform) platform = g_new0(PdPlatform, 1);
     if (!pd_options_read(map, "a platform", pd_platform_keys, &keys, error) ||
         !pd_consent_check_platform(map, error) ||
+        (keys.tuning != NULL && !pd_node_expect(keys.tuning, PD_NODE_MAP, "'tuning'", error)) ||
         !pd_options_read(keys.control, "'control'", pd_control_keys, &platform->control, error)) {
         return NULL;
     }

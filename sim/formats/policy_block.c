@@ -43,6 +43,50 @@ static bool check_spelling(const PdNode *block, GError **error)
     return true;
 }
 
+static bool has_option(const PdPolicy *policy, const char *name)
+{
+    for (const PdOption *option = policy->options; option && option->name != NULL; option++) {
+        if (g_ascii_strcasecmp(option->name, name) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* A platform may tune modules that only other scenarios load, so an unknown name is not enough.
+ * The entry must have nearly the policy's name, and only its options. A name that adds to the
+ * policy's, such as `nccl2`, is taken for a variant of it. */
+static bool is_meant_for(const PdNode *entry, const PdPolicy *policy)
+{
+    g_autofree char *name = g_ascii_strdown(entry->key, -1);
+    g_autofree char *advice = pd_suggest(name, (const char *[]){policy->name, NULL});
+    if (!g_str_has_prefix(advice, "did") || g_ascii_strcasecmp(name, policy->name) == 0 ||
+        strstr(name, policy->name) != NULL || entry->kind != PD_NODE_MAP) {
+        return false;
+    }
+    for (int i = 0; i < pd_node_count(entry); i++) {
+        if (!has_option(policy, pd_node_at(entry, i)->key)) {
+            return false;
+        }
+    }
+    g_autoptr(GPtrArray) shipped = pd_module_names();
+    return pd_node_count(entry) > 0 && !g_strv_contains((const char *const *)shipped->pdata, name);
+}
+
+/* Otherwise the policy would run untuned. */
+static bool check_tuning_spelling(const PdNode *tuning, const PdPolicy *policy, GError **error)
+{
+    for (int i = 0; i < pd_node_count(tuning); i++) {
+        const PdNode *entry = pd_node_at(tuning, i);
+        if (is_meant_for(entry, policy)) {
+            return pd_refuse_at(error, entry->place,
+                                "unknown policy '%s' in 'tuning'; did you mean '%s'?", entry->key,
+                                policy->name);
+        }
+    }
+    return true;
+}
+
 static bool add_defaults(PdNode *block, const PdNode *tuned, GError **error)
 {
     if (tuned != NULL && !pd_node_expect(tuned, PD_NODE_MAP, "a policy's tuning", error)) {
@@ -80,7 +124,7 @@ bool pd_policy_choice_read(PdNode *block, PdPolicyKind kind, const char *usual,
     choice->place = block->place;
     choice->loader = &loader;
     choice->policy = open_named(name, kind, error);
-    if (choice->policy == NULL ||
+    if (choice->policy == NULL || !check_tuning_spelling(tuning, choice->policy, error) ||
         !add_defaults(block, pd_node_get(tuning, choice->policy->name), error)) {
         return false;
     }

@@ -137,12 +137,6 @@ static GPtrArray *known_policies(const PdScenario *scenario)
 /* It is no error, as a platform may tune a module that only other scenarios load. */
 static void warn_of_unknown_tuning(const PdNode *tuning, PdScenario *scenario)
 {
-    if (tuning->kind != PD_NODE_MAP) {
-        g_ptr_array_add(
-            scenario->warnings,
-            g_strdup("the platform's 'tuning' is unused, as it is no map such as {nccl: {...}}"));
-        return;
-    }
     g_autoptr(GPtrArray) known = known_policies(scenario);
     const char *const *names = (const char *const *)known->pdata;
     for (int i = 0; i < pd_node_count(tuning); i++) {

@@ -111,12 +111,21 @@ static void unused_gpus_get_a_warning(void)
                   "run demo --set 'gpus=[0-3]' --set stop.steps=1");
 }
 
-static void a_misspelt_tuning_gets_a_warning(void)
+static void a_misspelt_tuning_is_refused(void)
 {
-    paddock_fails(0, "*warning: the platform's 'tuning' of 'ncl' is unused*did you mean 'nccl'?*",
-                  "run demo --set platform.tuning.ncl.channels=2 --set stop.steps=1");
-    paddock_fails(0, "*warning: the platform's 'tuning' is unused, as it is no map*",
-                  "run demo --set platform.tuning=nccl --set stop.steps=1");
+    static const char *const commands[] = {"run demo --set stop.steps=1",
+                                           "allreduce dgx-a100 --sizes 1MiB"};
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
+        paddock_fails(2, "*unknown policy 'ncl' in 'tuning'; did you mean 'nccl'?*",
+                      "%s --set platform.tuning.ncl.launch=1ms", commands[i]);
+        paddock_fails(2, "*'tuning' must be a map*", "%s --set platform.tuning=nccl", commands[i]);
+    }
+}
+
+static void the_tuning_of_a_module_that_is_not_loaded_gets_a_warning(void)
+{
+    paddock_fails(0, "*warning: the platform's 'tuning' of 'nccl2' is unused*",
+                  "run demo --set platform.tuning.nccl2.launch=1ms --set stop.steps=1");
 }
 
 int main(int argc, char **argv)
@@ -128,7 +137,8 @@ int main(int argc, char **argv)
     ADD_TEST(steps_of_no_time_do_not_wait_for_a_time_limit);
     ADD_TEST(a_point_among_decimal_commas_is_not_guessed_at);
     ADD_TEST(huge_documents_are_refused);
-    ADD_TEST(a_misspelt_tuning_gets_a_warning);
+    ADD_TEST(a_misspelt_tuning_is_refused);
+    ADD_TEST(the_tuning_of_a_module_that_is_not_loaded_gets_a_warning);
     ADD_TEST(files_as_people_save_them_read_like_clean_ones);
     ADD_TEST(unused_gpus_get_a_warning);
     return g_test_run();
