@@ -76,7 +76,7 @@ static bool is_meant_for(const PdNode *entry, const PdPolicy *policy)
 /* Otherwise the policy would run untuned. */
 static bool check_tuning_spelling(const PdNode *tuning, const PdPolicy *policy, GError **error)
 {
-    for (int i = 0; i < pd_node_count(tuning); i++) {
+    for (int i = 0; tuning != NULL && i < pd_node_count(tuning); i++) {
         const PdNode *entry = pd_node_at(tuning, i);
         if (is_meant_for(entry, policy)) {
             return pd_refuse_at(error, entry->place,
