@@ -1,3 +1,4 @@
+#include "formats/file_roles.h"
 #include "formats/scenario_file.h"
 #include "layout.h"
 #include "run/simulate.h"
@@ -85,7 +86,7 @@ static PdChild *launch(PaddockRun *run, GError **error)
     }
     PdSimulation simulation = {scenario, document, NULL};
     if (run->folder != NULL) {
-        run->staging = pd_staging_new(run->folder, pd_run_folder_names, run->replace, error);
+        run->staging = pd_staging_new(run->folder, &pd_run_kind, run->replace, error);
         if (run->staging == NULL) {
             return NULL;
         }
@@ -149,6 +150,8 @@ int paddock_run_all(PaddockRun *const *runs, int count, int parallel, double tim
             g_ptr_array_add(pending, runs[i]);
         }
     }
+    /* What an earlier call read may be replaced by this one. */
+    pd_file_roles_forget();
     parallel = parallel > 0 ? parallel : (int)g_get_num_processors();
     PdPool pool = {.count = (int)pending->len,
                    .parallel = MIN(parallel, PD_MOST_PARALLEL),

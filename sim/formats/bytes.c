@@ -1,5 +1,7 @@
 #include "formats/bytes.h"
 
+#include "formats/file_roles.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <glib/gstdio.h>
@@ -95,6 +97,9 @@ static bool check_trailer(const Reading *reading, int descriptor, off_t packed, 
 
 static bool open_input(Reading *reading, GError **error)
 {
+    if (!pd_input_note(reading->place.file, error)) {
+        return false;
+    }
     struct stat status;
     int descriptor = open(reading->place.file, O_RDONLY | O_CLOEXEC);
     reading->file = gzdopen(descriptor, "rb");

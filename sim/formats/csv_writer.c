@@ -1,7 +1,8 @@
 #include "formats/csv_writer.h"
 
+#include "formats/output.h"
+
 #include <csv.h>
-#include <errno.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
@@ -9,7 +10,7 @@
 struct PdCsvWriter {
     FILE *file;
     char *path;
-    char *destination; /* to move it to at the end, or NULL */
+    PdNewFile *draft; /* that owns `file`; NULL if the file is written in place */
     bool row_is_open;
 };
 
@@ -17,7 +18,7 @@ PdCsvWriter *pd_csv_open(const char *path, const char *header, GError **error)
 {
     FILE *file = fopen(path, "we");
     if (file == NULL) {
-        pd_fail(error, "cannot write %s: %s", path, g_strerror(errno));
+        pd_fail_to_write(path, error);
         return NULL;
     }
     if (header != NULL) {
@@ -30,11 +31,12 @@ PdCsvWriter *pd_csv_open(const char *path, const char *header, GError **error)
 
 PdCsvWriter *pd_csv_open_whole(const char *path, GError **error)
 {
-    g_autofree char *draft = g_strconcat(path, ".partial", NULL);
-    PdCsvWriter *writer = pd_csv_open(draft, NULL, error);
-    if (writer != NULL) {
-        writer->destination = g_strdup(path);
+    PdNewFile *draft = pd_new_file_open(path, error);
+    if (draft == NULL) {
+        return NULL;
     }
+    PdCsvWriter *writer = g_new(PdCsvWriter, 1);
+    *writer = (PdCsvWriter){pd_new_file_stream(draft), g_strdup(path), draft, false};
     return writer;
 }
 
@@ -43,25 +45,25 @@ bool pd_csv_has_failed(const PdCsvWriter *writer)
     return ferror_unlocked(writer->file) != 0;
 }
 
+static bool close_file(PdCsvWriter *writer, GError **error)
+{
+    if (writer->draft != NULL) {
+        g_autoptr(PdNewFile) draft = writer->draft;
+        return pd_new_file_commit(draft, error);
+    }
+    bool has_failed = pd_csv_has_failed(writer);
+    return (fclose(writer->file) == 0 && !has_failed) || pd_fail_to_write(writer->path, error);
+}
+
 bool pd_csv_close(PdCsvWriter *writer, GError **error)
 {
     if (writer == NULL) {
         return true;
     }
-    bool failed = ferror(writer->file) != 0;
-    failed |= fclose(writer->file) != 0;
-    failed =
-        failed || (writer->destination != NULL && rename(writer->path, writer->destination) != 0);
-    if (failed) {
-        pd_fail(error, "cannot write %s: %s", writer->path, g_strerror(errno));
-    }
-    if (failed && writer->destination != NULL) {
-        remove(writer->path);
-    }
-    g_free(writer->destination);
+    bool is_whole = close_file(writer, error);
     g_free(writer->path);
     g_free(writer);
-    return !failed;
+    return is_whole;
 }
 
 static void put_cell(PdCsvWriter *writer, const char *text, size_t length)

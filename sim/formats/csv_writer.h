@@ -5,7 +5,8 @@
 
 typedef struct PdCsvWriter PdCsvWriter;
 
-/* `header` is the first line, without its end; or NULL, to write it as cells. */
+/* For a new file in a folder that is being staged. `header` is the first line, without its end; or
+ * NULL, to write it as cells. */
 PdCsvWriter *pd_csv_open(const char *path, const char *header, GError **error);
 
 /* For a file that appears when it is closed, and only if it is whole. It has no header yet. */

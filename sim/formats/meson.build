@@ -1,10 +1,12 @@
 sim_sources += files(
   'buckets_block.c',
   'bytes.c',
+  'checksum.c',
   'consent.c',
   'csv_writer.c',
   'disturbances.c',
   'examples_csv.c',
+  'file_roles.c',
   'graph_links.c',
   'graph_names.c',
   'idx.c',

@@ -8,10 +8,6 @@
 #include "run/training_data.h"
 #include "train/train.h"
 
-const char *const pd_run_folder_names[] = {"summary.json",    "scenario.yaml", "steps.csv",
-                                           "events.csv",      "workers.csv",   "collectives.csv",
-                                           "stragglers.yaml", "plots",         NULL};
-
 static bool write_in(const char *folder, const char *name, char *text, GError **error)
 {
     g_autofree char *owned = text;
@@ -56,7 +52,7 @@ json_t *pd_simulate(PdSimulation simulation, bool force, const char *label, GErr
 {
     g_autoptr(PdStaging) staging = NULL;
     if (simulation.folder != NULL) {
-        staging = pd_staging_new(simulation.folder, pd_run_folder_names, force, error);
+        staging = pd_staging_new(simulation.folder, &pd_run_kind, force, error);
         if (staging == NULL) {
             return NULL;
         }

@@ -11,9 +11,6 @@ typedef struct {
     const char *folder;     /* that exists, to write the run into; NULL for none */
 } PdSimulation;
 
-/* What a run folder may hold of Paddock's, for pd_staging_new. */
-extern const char *const pd_run_folder_names[];
-
 /* A PdWork for a PdSimulation. Returns the run's summary. */
 json_t *pd_simulation_work(void *simulation, PdPulse *pulse, GError **error);
 

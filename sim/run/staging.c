@@ -1,14 +1,17 @@
 #include "run/staging.h"
 
+#include "formats/file_roles.h"
 #include "formats/output.h"
 #include "formats/paths.h"
+#include "run/swap.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
-#include <stdio.h>
 #include <sys/file.h>
 #include <unistd.h>
+
+static const char partial_name[] = ".paddock-partial";
 
 static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place)
 {
@@ -21,94 +24,98 @@ void pd_remove_tree(const char *path)
     nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
 }
 
-static bool check_destination(const char *path, const char *marker, bool force, GError **error)
+bool pd_folder_is_vacant(const char *folder)
 {
-    if (!g_file_test(path, G_FILE_TEST_IS_DIR)) {
-        return !g_file_test(path, G_FILE_TEST_EXISTS) ||
-               pd_refuse(error, "%s is a file; name a new folder", path);
-    }
-    g_autoptr(GPtrArray) contents = pd_folder_list(path, "");
-    if (contents->len == 0) {
-        return true;
-    }
-    if (!g_strv_contains((const char *const *)contents->pdata, marker)) {
-        return pd_refuse(error, "%s holds files that Paddock did not make; name a new folder",
-                         path);
-    }
-    return pd_output_check(path, force, error);
-}
-
-static char *hidden_sibling(const char *path, const char *suffix)
-{
-    g_autofree char *parent = g_path_get_dirname(path);
-    g_autofree char *name = g_path_get_basename(path);
-    return g_strdup_printf("%s/.%s.%s", parent, name, suffix);
-}
-
-PdStaging *pd_staging_new(const char *destination, const char *const *own, bool force,
-                          GError **error)
-{
-    if (!check_destination(destination, own[0], force, error)) {
-        return NULL;
-    }
-    g_autoptr(PdStaging) staging = g_new(PdStaging, 1);
-    char *resolved = realpath(destination, NULL);
-    *staging = (PdStaging){
-        NULL, resolved != NULL ? resolved : g_canonicalize_filename(destination, NULL), own, -1};
-    g_autofree char *path = hidden_sibling(staging->destination, "paddock-partial");
-    if (g_mkdir_with_parents(path, 0777) != 0 ||
-        (staging->lock = open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC)) < 0) {
-        pd_fail(error, "cannot make the folder %s: %s", destination, g_strerror(errno));
-        return NULL;
-    }
-    if (flock(staging->lock, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
-        pd_refuse(error, "another run is writing %s; name a new folder", destination);
-        return NULL;
-    }
-    g_autoptr(GPtrArray) leftovers = pd_folder_list(path, "");
-    for (guint i = 0; i < leftovers->len; i++) {
-        g_autofree char *leftover = g_build_filename(path, leftovers->pdata[i], NULL);
-        pd_remove_tree(leftover);
-    }
-    staging->path = g_steal_pointer(&path);
-    return g_steal_pointer(&staging);
-}
-
-/* Moves the user's files from a replaced folder into its successor, and removes the rest. If one
- * cannot be moved, the folder stays. */
-static bool retire(const PdStaging *staging, const char *old, GError **error)
-{
-    g_autoptr(GPtrArray) names = pd_folder_list(old, "");
+    g_autoptr(GPtrArray) names = pd_folder_list(folder, "");
     for (guint i = 0; i < names->len; i++) {
-        g_autofree char *from = g_build_filename(old, names->pdata[i], NULL);
-        g_autofree char *to = g_build_filename(staging->destination, names->pdata[i], NULL);
-        if (!g_strv_contains(staging->own, names->pdata[i]) &&
-            !g_file_test(to, G_FILE_TEST_EXISTS) && rename(from, to) != 0) {
-            return pd_fail(error, "cannot move %s back to %s: %s", from, to, g_strerror(errno));
+        if (!g_str_has_prefix(names->pdata[i], ".paddock-")) {
+            return false;
         }
     }
-    pd_remove_tree(old);
     return true;
+}
+
+/* The swap checks the inputs again, as more may be read. This check spares the work. */
+static bool check_contents(const char *folder, const PdFolderKind *kind, bool force, GError **error)
+{
+    if (pd_folder_is_vacant(folder)) {
+        return true;
+    }
+    if (!pd_folder_is_of_kind(folder, kind)) {
+        return pd_refuse(error,
+                         "%s holds files that Paddock did not make for a %s; name a new folder",
+                         folder, kind->name);
+    }
+    for (const PdFileSign *sign = kind->signs; sign->name != NULL; sign++) {
+        g_autofree char *path = g_build_filename(folder, sign->name, NULL);
+        if (!pd_check_is_no_input(path, error)) {
+            return false;
+        }
+    }
+    return force ||
+           pd_refuse(error, "%s exists already; choose another name, or add --force to replace it",
+                     folder);
+}
+
+static char *hidden_path(const PdStaging *staging)
+{
+    if (!staging->is_new) {
+        return g_build_filename(staging->destination, partial_name, NULL);
+    }
+    g_autofree char *parent = g_path_get_dirname(staging->destination);
+    g_autofree char *name = g_path_get_basename(staging->destination);
+    return g_strdup_printf("%s/.%s%s", parent, name, partial_name);
+}
+
+static bool take_hidden_folder(PdStaging *staging, const char *destination, GError **error)
+{
+    g_autofree char *path = hidden_path(staging);
+    if (g_mkdir_with_parents(path, 0777) != 0 ||
+        (staging->lock = open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC)) < 0) {
+        return pd_fail(error, "cannot write the folder %s: %s", destination, g_strerror(errno));
+    }
+    if (flock(staging->lock, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+        return pd_refuse(error, "another run is writing %s; name a new folder", destination);
+    }
+    staging->path = g_steal_pointer(&path);
+    return true;
+}
+
+PdStaging *pd_staging_new(const char *destination, const PdFolderKind *kind, bool force,
+                          GError **error)
+{
+    g_autoptr(PdStaging) staging = g_new(PdStaging, 1);
+    *staging = (PdStaging){.destination = pd_path_resolve(destination), .kind = kind, .lock = -1};
+    staging->is_new = !pd_path_is_taken(staging->destination);
+    if (!staging->is_new && !g_file_test(staging->destination, G_FILE_TEST_IS_DIR)) {
+        pd_refuse(error, "%s is a file; name a new folder", destination);
+        return NULL;
+    }
+    if (!take_hidden_folder(staging, destination, error) ||
+        !pd_swap_undo(staging->destination, error)) {
+        return NULL;
+    }
+    g_autoptr(GPtrArray) leftovers = pd_folder_list(staging->path, "");
+    for (guint i = 0; i < leftovers->len; i++) {
+        g_autofree char *leftover = g_build_filename(staging->path, leftovers->pdata[i], NULL);
+        pd_remove_tree(leftover);
+    }
+    return check_contents(destination, kind, force, error) ? g_steal_pointer(&staging) : NULL;
 }
 
 bool pd_staging_commit(PdStaging *staging, GError **error)
 {
-    g_autofree char *old = hidden_sibling(staging->destination, "paddock-replaced");
-    /* A process that was killed in the middle of this function leaves one behind. */
-    if (g_file_test(old, G_FILE_TEST_IS_DIR) && rename(old, staging->destination) != 0 &&
-        !retire(staging, old, error)) {
+    if (!pd_folder_record(staging->path, staging->kind, error)) {
         return false;
     }
-    bool had_one = rename(staging->destination, old) == 0;
+    if (!staging->is_new) {
+        return pd_swap(staging->destination, partial_name, staging->kind, error);
+    }
     if (rename(staging->path, staging->destination) != 0) {
-        pd_fail(error, "cannot write %s: %s", staging->destination, g_strerror(errno));
-        if (had_one) {
-            rename(old, staging->destination);
-        }
-        return false;
+        return pd_fail_to_write(staging->destination, error);
     }
     g_clear_pointer(&staging->path, g_free);
-    return retire(staging, old, error);
+    return true;
 }
 
 void pd_staging_free(PdStaging *staging)

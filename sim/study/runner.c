@@ -159,7 +159,7 @@ static json_t *work(void *data, PdPulse *pulse, GError **error)
     g_autoptr(PdStaging) staging = NULL;
     if (task->setup->keep != PD_KEEP_NONE) {
         g_autofree char *folder = kept_folder(batch->runner, task);
-        if ((staging = pd_staging_new(folder, pd_run_folder_names, true, error)) == NULL) {
+        if ((staging = pd_staging_new(folder, &pd_run_kind, true, error)) == NULL) {
             return NULL;
         }
         simulation.folder = staging->path;

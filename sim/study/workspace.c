@@ -1,6 +1,5 @@
 #include "study/workspace.h"
 
-#include "formats/bytes.h"
 #include "formats/paths.h"
 #include "run/staging.h"
 
@@ -59,7 +58,7 @@ static bool check_contents(const char *folder, const char *name, bool force, GEr
                g_strv_contains((const char *const *)contents->pdata, lock_name) ||
                pd_refuse(error, "%s holds files that are no sweep's; name a new folder", folder);
     }
-    json_auto_t *shape = pd_json_read(path, (size_t)64 * PD_MIB, NULL);
+    json_auto_t *shape = json_load_file(path, 0, NULL);
     const char *earlier = pd_json_get_text(shape, "name");
     return force || strcmp(earlier, name) == 0 ||
            pd_refuse(error,

@@ -130,8 +130,8 @@ static void a_full_disk_spares_what_was_to_be_replaced(void)
     g_assert_cmpint(finish(start("schema --out baseline.yaml --force", full)), !=, 0);
     g_autofree char *after = read_file("baseline.yaml");
     g_assert_cmpstr(after, ==, before);
-    assert_holds("run",
-                 "collectives.csv events.csv scenario.yaml steps.csv summary.json workers.csv");
+    assert_holds("run", "collectives.csv events.csv scenario.yaml steps.csv "
+                        "summary.json workers.csv");
 }
 
 static void a_sweep_resumes_after_a_full_disk(void)

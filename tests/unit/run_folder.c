@@ -14,7 +14,7 @@ static const char busy[] =
 static void assert_same_folders(const char *one, const char *other)
 {
     g_autoptr(GPtrArray) names = pd_folder_list(one, "");
-    g_assert_cmpuint(names->len, ==, 6);
+    g_assert_cmpuint(names->len, ==, 7);
     for (guint i = 0; i < names->len; i++) {
         g_autofree char *one_path = g_build_filename(one, names->pdata[i], NULL);
         g_autofree char *other_path = g_build_filename(other, names->pdata[i], NULL);
@@ -22,6 +22,13 @@ static void assert_same_folders(const char *one, const char *other)
         g_autofree char *other_text = read_file(other_path);
         g_assert_cmpstr(one_text, ==, other_text);
     }
+}
+
+static void assert_holds(const char *folder, const char *expected)
+{
+    g_autoptr(GPtrArray) names = pd_folder_list(folder, "");
+    g_autofree char *listing = g_strjoinv(" ", (char **)names->pdata);
+    g_assert_cmpstr(listing, ==, expected);
 }
 
 static void same_seed_and_saved_scenario_give_the_same_bytes(void)
@@ -71,17 +78,15 @@ static void nothing_is_replaced_unasked_or_left_half_written(void)
 static void replacing_a_run_keeps_the_users_files_and_no_stale_trace(void)
 {
     paddock_ok("run demo --set stop.steps=1 --out twice");
+    paddock_ok("plot twice --kind table,breakdown");
     write_file("twice/notes/why.txt", "precious");
-    write_file("twice/plots/batch.png", "of the first run");
-    /* As if a process had been killed while replacing it. */
-    write_file(".twice.paddock-replaced/older.txt", "precious too");
+    write_file("twice/plots/mine.png", "precious");
+    write_file("twice/plots/breakdown.gp", "edited");
     paddock_ok("run demo --set stop.steps=2 --set traces.detail=steps --out twice --force");
-    g_autoptr(GPtrArray) names = pd_folder_list("twice", "");
-    g_autofree char *listing = g_strjoinv(" ", (char **)names->pdata);
-    g_assert_cmpstr(listing, ==, "events.csv notes older.txt scenario.yaml steps.csv summary.json");
-    g_autofree char *notes = read_file("twice/notes/why.txt");
-    g_assert_cmpstr(notes, ==, "precious");
-    g_assert_false(g_file_test(".twice.paddock-replaced", G_FILE_TEST_EXISTS));
+    assert_holds("twice",
+                 ".paddock-files.json events.csv notes plots scenario.yaml steps.csv summary.json");
+    assert_holds("twice/notes", "why.txt");
+    assert_holds("twice/plots", "breakdown.gp mine.png");
 }
 
 static void every_shipped_scenario_and_workload_runs(void)

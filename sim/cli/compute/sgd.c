@@ -14,9 +14,6 @@ enum {
     USUAL_HOLD_OUT = 10
 };
 
-static const char *const own_files[] = {"sgd.json",    "users.csv", "items.csv",
-                                        "results.csv", "speed.png", NULL};
-
 /* In the order of pk_graph_kind. */
 static const char graph_choices[] = "scale-free|road|uniform";
 
@@ -151,7 +148,7 @@ static json_t *compare(const Input *named, PdSgd sgd, GError **error)
 
 static bool commit(PdStaging *staging, const json_t *report, GError **error)
 {
-    g_autofree char *path = g_build_filename(staging->path, own_files[0], NULL);
+    g_autofree char *path = g_build_filename(staging->path, "sgd.json", NULL);
     g_autofree char *text = pd_json_text(report);
     return pd_text_write(path, text, error) && pd_staging_commit(staging, error);
 }
@@ -167,7 +164,7 @@ static bool run(const PdArguments *arguments, GError **error)
     const char *out = pd_flag_text(arguments, "out");
     g_autoptr(PdStaging) staging = NULL;
     if (out != NULL) {
-        staging = pd_staging_new(out, own_files, pd_flag_is_set(arguments, "force"), error);
+        staging = pd_staging_new(out, &pd_factors_kind, pd_flag_is_set(arguments, "force"), error);
         if (staging == NULL) {
             return false;
         }

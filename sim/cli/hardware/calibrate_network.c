@@ -8,6 +8,7 @@
 #include "study/calibration/errors.h"
 #include "study/calibration/network.h"
 #include "study/calibration/network_trials.h"
+#include "study/plot/save.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -83,7 +84,7 @@ static bool check_outputs(const PdArguments *arguments, GError **error)
     const char *plot = pd_flag_text(arguments, "plot");
     bool force = pd_flag_is_set(arguments, "force");
     return (out == NULL || pd_output_check(out, force, error)) &&
-           (plot == NULL || pd_output_check(plot, force, error));
+           (plot == NULL || pd_figure_claim_output(plot, force, error));
 }
 
 static bool write_outputs(const PdArguments *arguments, const json_t *result, GError **error)

@@ -83,12 +83,13 @@ static bool run(const PdArguments *arguments, GError **error)
         return false;
     }
     g_autofree char *page = pd_validation_page(result);
-    bool as_json = pd_flag_is_set(arguments, "json");
-    if ((out != NULL || !as_json) && !pd_command_output(arguments, page, error)) {
+    if (out != NULL && !pd_text_write(out, page, error)) {
         return false;
     }
-    if (as_json) {
+    if (pd_flag_is_set(arguments, "json")) {
         pd_print_json(result);
+    } else if (out == NULL) {
+        fputs(page, stdout);
     }
     return check_targets(json_object_get(result, "targets"), error);
 }

@@ -20,7 +20,7 @@ static bool run(const PdArguments *arguments, GError **error)
         return pd_refuse(error, "name the run folder with --out DIR");
     }
     g_autoptr(PdStaging) staging =
-        pd_staging_new(out, pd_run_folder_names, pd_flag_is_set(arguments, "force"), error);
+        pd_staging_new(out, &pd_run_kind, pd_flag_is_set(arguments, "force"), error);
     json_auto_t *summary = staging != NULL ? pd_step_log_import(&import, pd_operands(arguments)[0],
                                                                 batch, staging->path, error)
                                            : NULL;

@@ -1,6 +1,7 @@
 #include "cli/plans/plan_report.h"
 
 #include "study/plot/figure.h"
+#include "study/plot/save.h"
 
 #include <stdio.h>
 
@@ -11,8 +12,7 @@ enum {
 bool pd_flag_check_plot(const PdArguments *arguments, GError **error)
 {
     const char *path = pd_flag_text(arguments, "plot");
-    return path == NULL || pd_flag_is_set(arguments, "force") ||
-           pd_figure_check_output(path, error);
+    return path == NULL || pd_figure_claim_output(path, pd_flag_is_set(arguments, "force"), error);
 }
 
 bool pd_check_has_peers(const PdPlatform *platform, GError **error)

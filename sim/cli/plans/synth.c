@@ -39,9 +39,6 @@ static bool check_outputs(const PdArguments *arguments, const PdSynthesis *synth
     const char *plan = synthesis->plan_path;
     const char *model = synthesis->model_path;
     bool force = pd_flag_is_set(arguments, "force");
-    if (plan != NULL && g_strcmp0(plan, model) == 0) {
-        return pd_refuse(error, "--out and --lp both name %s; give each a file", plan);
-    }
     return (plan == NULL || pd_output_check(plan, force, error)) &&
            (model == NULL || pd_output_check(model, force, error)) &&
            pd_flag_check_plot(arguments, error);

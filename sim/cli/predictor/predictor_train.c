@@ -33,11 +33,9 @@ static void print_report(const json_t *report, const char *folder)
 
 static bool learn(const PdArguments *arguments, PdLearning *learning, GError **error)
 {
-    static const char *const own[] = {"model.json", "report.json", "left-out.png", "importance.png",
-                                      NULL};
     const char *folder = pd_flag_text(arguments, "out");
     g_autoptr(PdStaging) staging =
-        pd_staging_new(folder, own, pd_flag_is_set(arguments, "force"), error);
+        pd_staging_new(folder, &pd_forest_kind, pd_flag_is_set(arguments, "force"), error);
     if (staging == NULL) {
         return false;
     }

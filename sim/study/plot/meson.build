@@ -20,6 +20,7 @@ sim_sources += files(
   'lettering.c',
   'marks.c',
   'plots.c',
+  'render.c',
   'save.c',
   'scale.c',
   'styles.c',

@@ -3,7 +3,9 @@
 #include "base/suggest.h"
 #include "formats/output.h"
 #include "formats/summary.h"
+#include "run/folder_kinds.h"
 #include "study/plot/kinds/kinds.h"
+#include "study/plot/save.h"
 
 #include <string.h>
 
@@ -294,12 +296,36 @@ static void note_shortfalls(PdPlotting *plotting)
     }
 }
 
-/* Writing the same text again loses nothing, so figures can be made in a second format. */
-static bool check_text(const Sheet *sheet, GError **error)
+static bool check_sheet(const Sheet *sheet, bool force, GError **error)
 {
+    if (sheet->figure != NULL) {
+        return pd_figure_claim_output(sheet->path, force, error);
+    }
+    /* Writing the same text again loses nothing, so figures can be made in a second format. */
     g_autofree char *old = NULL;
     g_file_get_contents(sheet->path, &old, NULL, NULL);
-    return pd_output_check(sheet->path, g_strcmp0(old, sheet->text) == 0, error);
+    return pd_output_check(sheet->path, force || g_strcmp0(old, sheet->text) == 0, error);
+}
+
+/* Figures in a result's own `plots` are recorded, so that they go when it is replaced. */
+static bool record_sheets(const char *folder, const GPtrArray *sheets, GError **error)
+{
+    g_autofree char *absolute = g_canonicalize_filename(folder, NULL);
+    g_autofree char *parent = g_path_get_dirname(absolute);
+    if (!g_str_has_suffix(absolute, "/plots") || !(pd_folder_is_of_kind(parent, &pd_run_kind) ||
+                                                   pd_folder_is_of_kind(parent, &pd_sweep_kind))) {
+        return true;
+    }
+    g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < sheets->len; i++) {
+        const Sheet *sheet = sheets->pdata[i];
+        if (sheet->figure != NULL) {
+            pd_figure_list_files(sheet->path, paths);
+        } else {
+            g_ptr_array_add(paths, g_strdup(sheet->path));
+        }
+    }
+    return pd_folder_record_more(folder, &pd_plots_kind, paths, error);
 }
 
 bool pd_plots_make(const PdFindings *findings, const PdPlotRequest *request, GPtrArray *written,
@@ -312,10 +338,8 @@ bool pd_plots_make(const PdFindings *findings, const PdPlotRequest *request, GPt
     if (!read_choices(&plotting, error) || !draw_kinds(&plotting, error)) {
         return false;
     }
-    for (guint i = 0; !request->force && i < sheets->len; i++) {
-        const Sheet *sheet = sheets->pdata[i];
-        if (!(sheet->figure != NULL ? pd_figure_check_output(sheet->path, error)
-                                    : check_text(sheet, error))) {
+    for (guint i = 0; i < sheets->len; i++) {
+        if (!check_sheet(sheets->pdata[i], request->force, error)) {
             return false;
         }
     }
@@ -327,5 +351,5 @@ bool pd_plots_make(const PdFindings *findings, const PdPlotRequest *request, GPt
         }
         g_ptr_array_add(written, g_strdup(sheet->path));
     }
-    return true;
+    return record_sheets(request->folder, sheets, error);
 }

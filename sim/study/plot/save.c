@@ -1,16 +1,54 @@
-/* Runs gnuplot in a scratch folder, and moves what it made into place. */
+/* Writes a figure's script and data, has them drawn, and saves the three together. */
+#include "study/plot/save.h"
+
 #include "formats/output.h"
 #include "formats/shipped.h"
 #include "formats/text.h"
 #include "run/staging.h"
 #include "study/plot/lettering.h"
 #include "study/plot/page.h"
+#include "study/plot/render.h"
 #include "study/plot/styles.h"
 
 #include <math.h>
 #include <string.h>
 
 static const double PNG_DPI = 300;
+
+/* The files of a figure, in the order in which they are put in place. */
+typedef enum {
+    DATA,
+    SCRIPT,
+    IMAGE,
+    PARTS
+} Part;
+
+typedef struct {
+    GString *contents[PARTS];
+    GString *piping_script; /* as the script, but it sends the image to standard output */
+} Drawing;
+
+static void drawing_clear(Drawing *drawing)
+{
+    for (Part part = 0; part < PARTS; part++) {
+        if (drawing->contents[part] != NULL) {
+            g_string_free(drawing->contents[part], TRUE);
+        }
+    }
+    if (drawing->piping_script != NULL) {
+        g_string_free(drawing->piping_script, TRUE);
+    }
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Drawing, drawing_clear)
+
+static char *part_path(const char *image, Part part)
+{
+    if (part == IMAGE) {
+        return g_strdup(image);
+    }
+    int stem_length = (int)(strrchr(image, '.') - image);
+    return g_strdup_printf("%.*s%s", stem_length, image, part == DATA ? ".dat" : ".gp");
+}
 
 /* Pango takes 96 dots for an inch, and cairo's PDF has 72. */
 static void set_terminal(GString *script, const char *image, double width_pt, double height_pt)
@@ -27,10 +65,6 @@ static void set_terminal(GString *script, const char *image, double width_pt, do
                                "fontscale 0.75 linewidth 2 dashlength 2\n",
                                (width_pt + 0.01) / 72, (height_pt + 0.01) / 72);
     }
-    g_autofree char *file =
-        g_strconcat("./", image, g_str_has_suffix(image, ".svg") ? ".pdf" : "", NULL);
-    g_autofree char *output = pd_gnuplot_quote(file);
-    g_string_append_printf(script, "set output %s\n", output);
 }
 
 /* gnuplot's own SVG names its font and cannot embed it, so ours is made from a PDF. */
@@ -44,6 +78,17 @@ static void convert_to_svg(GString *script, const char *image)
                            quoted);
 }
 
+static void draw_into_file(GString *script, const char *image, const GString *body)
+{
+    bool is_svg = g_str_has_suffix(image, ".svg");
+    g_autofree char *file = g_strconcat("./", image, is_svg ? ".pdf" : "", NULL);
+    g_autofree char *output = pd_gnuplot_quote(file);
+    g_string_append_printf(script, "set output %s\n%s", output, body->str);
+    if (is_svg) {
+        convert_to_svg(script, image);
+    }
+}
+
 /* A first line by which a later save can tell that nobody has edited the rest. */
 static char *seal_of(const char *text)
 {
@@ -51,10 +96,10 @@ static char *seal_of(const char *text)
     return g_strdup_printf("# Paddock figure, version 1, checksum %.16s\n", checksum);
 }
 
-static bool write_sealed(const char *path, GString *text, GError **error)
+static GString *seal(GString *text)
 {
-    g_autofree char *seal = seal_of(text->str);
-    return pd_text_write(path, g_string_prepend(text, seal)->str, error);
+    g_autofree char *line = seal_of(text->str);
+    return g_string_prepend(text, line);
 }
 
 static bool check_format(const char *path, GError **error)
@@ -65,24 +110,42 @@ static bool check_format(const char *path, GError **error)
            pd_refuse(error, "%s: a figure's name ends in .png, .svg or .pdf", path);
 }
 
-static bool check_source(const char *image, const char *suffix, GError **error)
+static bool is_sealed(const char *path)
 {
-    g_autofree char *path =
-        g_strdup_printf("%.*s%s", (int)(strrchr(image, '.') - image), image, suffix);
     g_autofree char *text = NULL;
     const char *line_end = g_file_get_contents(path, &text, NULL, NULL) ? strchr(text, '\n') : NULL;
-    g_autofree char *seal = line_end != NULL ? seal_of(line_end + 1) : NULL;
-    return pd_output_check(path, seal != NULL && g_str_has_prefix(text, seal), error);
+    g_autofree char *line = line_end != NULL ? seal_of(line_end + 1) : NULL;
+    return line != NULL && g_str_has_prefix(text, line);
+}
+
+bool pd_figure_claim_output(const char *path, bool force, GError **error)
+{
+    if (!check_format(path, error) || !pd_output_check(path, force, error)) {
+        return false;
+    }
+    for (Part part = DATA; part <= SCRIPT; part++) {
+        g_autofree char *source = part_path(path, part);
+        if (!pd_output_check(source, force || is_sealed(source), error)) {
+            return false;
+        }
+    }
+    return true;
 }
 
 bool pd_figure_check_output(const char *path, GError **error)
 {
-    return check_format(path, error) && pd_output_check(path, false, error) &&
-           check_source(path, ".gp", error) && check_source(path, ".dat", error);
+    return pd_figure_claim_output(path, false, error);
 }
 
-static bool write_sources(const PdFigure *figure, const char *folder, const char *stem,
-                          const char *image, GError **error)
+void pd_figure_list_files(const char *path, GPtrArray *paths)
+{
+    for (Part part = 0; part < PARTS; part++) {
+        g_ptr_array_add(paths, part_path(path, part));
+    }
+}
+
+static bool compose(const PdFigure *figure, const char *stem, const char *image, Drawing *drawing,
+                    GError **error)
 {
     g_autofree char *style_path = pd_shipped_path("plots/style.gp");
     g_autofree char *style = pd_text_read(style_path, PD_MIB, error);
@@ -91,7 +154,7 @@ static bool write_sources(const PdFigure *figure, const char *folder, const char
         return false;
     }
     g_autoptr(GString) body = g_string_new(NULL);
-    g_autoptr(GString) data = g_string_new("# One block for each series.");
+    GString *data = g_string_new("# One block for each series.");
     PdPage page = {.figure = figure, .styles = styles, .script = body, .data = data};
     double width_pt = round(figure->width_pt);
     double height_pt = ceil(pd_page_legend(&page, pd_page_lay_out(&page)));
@@ -99,7 +162,7 @@ static bool write_sources(const PdFigure *figure, const char *folder, const char
 
     g_autofree char *data_name = g_strdup_printf("./%s.dat", stem);
     g_autofree char *quoted = pd_gnuplot_quote(data_name);
-    g_autoptr(GString) script = g_string_new(NULL);
+    GString *script = g_string_new(NULL);
     g_string_printf(script,
                     "# Run gnuplot on this file, in its folder, to draw the figure again.\n\n%s\n"
                     "# Places are in points from the top left corner.\n"
@@ -107,88 +170,67 @@ static bool write_sources(const PdFigure *figure, const char *folder, const char
                     "data = %s\n",
                     style, width_pt, height_pt, quoted);
     set_terminal(script, image, width_pt, height_pt);
-    g_string_append(script, body->str);
-    if (g_str_has_suffix(image, ".svg")) {
-        convert_to_svg(script, image);
-    }
-    g_autofree char *script_path = g_strdup_printf("%s/%s.gp", folder, stem);
-    g_autofree char *data_path = g_build_filename(folder, data_name, NULL);
-    return write_sealed(script_path, script, error) && write_sealed(data_path, data, error);
+    drawing->piping_script = g_string_new(script->str);
+    g_string_append(drawing->piping_script, body->str);
+    draw_into_file(script, image, body);
+    drawing->contents[SCRIPT] = seal(script);
+    drawing->contents[DATA] = seal(data);
+    return true;
 }
 
-static bool check_program(const char *name, const char *package, GError **error)
+static bool render(Drawing *drawing, const char *stem, const char *suffix, GError **error)
 {
-    g_autofree char *path = g_find_program_in_path(name);
-    return path != NULL ||
-           pd_fail(error, "this figure needs %s; install it (on Debian: %s)", name, package);
-}
-
-static bool run_gnuplot(const char *folder, const char *stem, GError **error)
-{
-    g_autofree char *script = g_strdup_printf("./%s.gp", stem);
-    char *words[] = {"gnuplot", "--default-settings", script, NULL};
-    g_autofree char *complaint = NULL;
-    int status = 0;
-    return g_spawn_sync(folder, words, NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_STDOUT_TO_DEV_NULL, NULL,
-                        NULL, NULL, &complaint, &status, error) &&
-           (status == 0 ||
-            pd_fail(error, "gnuplot could not draw %s: %s", stem, g_strstrip(complaint)));
-}
-
-/* Blanks a PDF's date, so that the same figure has the same bytes. cairo 1.18 compresses it. */
-static void forget_date(char *bytes, size_t length)
-{
-    static const char key[] = "/CreationDate (";
-    char *date = memmem(bytes, length, key, strlen(key));
-    char *end = date != NULL ? strchr(date, ')') : NULL;
-    if (end != NULL) {
-        memset(date, ' ', (size_t)(end + 1 - date));
-    }
-}
-
-static bool deliver(const char *scratch, const char *folder, const char *stem, const char *suffix,
-                    GError **error)
-{
-    g_autofree char *from = g_strconcat(scratch, "/", stem, suffix, NULL);
-    g_autofree char *to = g_strconcat(folder, "/", stem, suffix, NULL);
-    g_autofree char *bytes = NULL;
-    gsize length = 0;
-    if (!g_file_get_contents(from, &bytes, &length, error)) {
+    g_autofree char *scratch = g_dir_make_tmp("paddock-figure-XXXXXX", error);
+    if (scratch == NULL) {
         return false;
     }
-    if (strcmp(suffix, ".pdf") == 0) {
-        forget_date(bytes, length);
-    } else if (strcmp(suffix, ".png") != 0) {
-        return pd_text_write(to, bytes, error);
+    g_autofree char *script = g_strdup_printf("%s/%s.gp", scratch, stem);
+    g_autofree char *data = g_strdup_printf("%s/%s.dat", scratch, stem);
+    if (pd_text_write(script, drawing->piping_script->str, error) &&
+        pd_text_write(data, drawing->contents[DATA]->str, error)) {
+        drawing->contents[IMAGE] = pd_gnuplot_render(scratch, stem, suffix, error);
     }
-    return g_file_set_contents(to, bytes, (gssize)length, error);
+    pd_remove_tree(scratch);
+    return drawing->contents[IMAGE] != NULL;
+}
+
+/* No file is replaced before all three are whole. */
+static bool deliver(const Drawing *drawing, const char *image, GError **error)
+{
+    g_autoptr(GPtrArray) drafts = g_ptr_array_new_with_free_func((GDestroyNotify)pd_new_file_free);
+    for (Part part = 0; part < PARTS; part++) {
+        g_autofree char *path = part_path(image, part);
+        PdNewFile *draft = pd_new_file_open(path, error);
+        if (draft == NULL) {
+            return false;
+        }
+        g_ptr_array_add(drafts, draft);
+        const GString *contents = drawing->contents[part];
+        fwrite(contents->str, 1, contents->len, pd_new_file_stream(draft));
+        if (!pd_new_file_close(draft, error)) {
+            return false;
+        }
+    }
+    for (Part part = 0; part < PARTS; part++) {
+        if (!pd_new_file_commit(drafts->pdata[part], error)) {
+            return false;
+        }
+    }
+    return true;
 }
 
 bool pd_figure_save(const PdFigure *figure, const char *path, GError **error)
 {
-    g_autofree char *folder = g_path_get_dirname(path);
-    g_autofree char *image = g_path_get_basename(path);
-    const char *suffix = strrchr(image, '.');
     if (!check_format(path, error)) {
         return false;
     }
     if (pd_figure_is_empty(figure)) {
         return pd_refuse(error, "%s: there is nothing to draw", path);
     }
-    if (!check_program("gnuplot", "gnuplot-nox", error) ||
-        (strcmp(suffix, ".svg") == 0 && !check_program("pdftocairo", "poppler-utils", error))) {
-        return false;
-    }
+    g_autofree char *image = g_path_get_basename(path);
+    const char *suffix = strrchr(image, '.');
     g_autofree char *stem = g_strndup(image, (gsize)(suffix - image));
-    g_autofree char *scratch = g_dir_make_tmp("paddock-figure-XXXXXX", error);
-    if (scratch == NULL) {
-        return false;
-    }
-    bool is_saved = write_sources(figure, scratch, stem, image, error) &&
-                    run_gnuplot(scratch, stem, error) &&
-                    deliver(scratch, folder, stem, ".dat", error) &&
-                    deliver(scratch, folder, stem, ".gp", error) &&
-                    deliver(scratch, folder, stem, suffix, error);
-    pd_remove_tree(scratch);
-    return is_saved;
+    g_auto(Drawing) drawing = {0};
+    return compose(figure, stem, image, &drawing, error) && render(&drawing, stem, suffix, error) &&
+           deliver(&drawing, path, error);
 }
