@@ -44,6 +44,7 @@ sim_sources += files(
   'trace_rows.c',
   'traces.c',
   'workload_file.c',
+  'xml_escape.c',
   'yaml_read.c',
   'yaml_write.c',
 )

@@ -85,11 +85,43 @@ static void graphviz_draws_each_cable_once_and_closes_many_nodes(void)
     paddock_fails(2, "*exists already*", "platform c.yaml --out c.dot");
 }
 
+/* Runs a program that must succeed, and returns what it prints. */
+static char *output_of(const char *command)
+{
+    char *out = NULL;
+    int status = 0;
+    g_assert_true(g_spawn_command_line_sync(command, &out, NULL, &status, NULL));
+    g_assert_cmpint(status, ==, 0);
+    return out;
+}
+
+static void characters_that_xml_lacks_are_spelt_out(void)
+{
+    write_file("odd.yaml", "%s",
+               "name: \"bell\\a\"\n"
+               "gpus: [{name: a, type: \"x\\x01\\uFFFE\\uFFFF\\t<\\u00E9\"}, b]\n"
+               "links: [{between: [a, b], bandwidth: 1GB/s}]\n");
+    paddock_ok("platform odd.yaml --out odd.xml");
+    g_autofree char *type =
+        output_of("xmllint --nonet --xpath 'string(//host/prop/@value)' odd.xml");
+    g_assert_cmpstr(g_strchomp(type), ==, "xU+0001U+FFFEU+FFFF\t<\u00E9");
+
+    paddock_ok("platform odd.yaml --out odd.dot");
+    g_free(output_of("dot -Tsvg odd.dot -o odd.svg"));
+    g_autofree char *text = output_of("xmllint --nonet --xpath 'string(/)' odd.svg");
+    g_assert_true(g_pattern_match_simple("*bellU+0007*xU+0001U+FFFE*", text));
+
+    paddock_ok("synth odd.yaml --size 1MiB --out 'odd\a<.json'");
+    paddock_ok("export msccl 'odd\a<.json' --out program.xml");
+    g_free(output_of("xmllint --nonet --noout program.xml"));
+}
+
 int main(int argc, char **argv)
 {
     test_init(&argc, &argv);
     ADD_TEST(simgrid_times_a_transfer_over_paddocks_routes);
     ADD_TEST(simgrid_finds_the_routes_of_a_large_platform);
     ADD_TEST(graphviz_draws_each_cable_once_and_closes_many_nodes);
+    ADD_TEST(characters_that_xml_lacks_are_spelt_out);
     return g_test_run();
 }

@@ -2,6 +2,7 @@
 
 #include "base/arrays.h"
 #include "base/quantity.h"
+#include "formats/xml_escape.h"
 
 #include <string.h>
 
@@ -39,12 +40,14 @@ typedef struct {
     int down, up; /* links each way */
 } Edge;
 
+/* Graphviz reads XML's entities in a label, and copies its other characters into SVG. */
 static void put_text(GString *out, const char *text, size_t length)
 {
-    for (size_t i = 0; i < length && text[i] != '\0'; i++) {
-        g_string_append(out, text[i] == '"' || text[i] == '\\' ? "\\" : "");
-        text[i] == '&' ? g_string_append(out, "&amp;") : g_string_append_c(out, text[i]);
-    }
+    g_autofree char *part = g_strndup(text, strnlen(text, length));
+    g_autofree char *xml = pd_xml_escape(part);
+    g_autoptr(GString) label = g_string_new(xml);
+    g_string_replace(label, "\\", "\\\\", 0);
+    g_string_append(out, label->str);
 }
 
 /* The length of "node0." in "node0.gpu0", or 0. */
@@ -184,7 +187,7 @@ static void put_edges(const Picture *picture)
                                                  : "none",
                                is_sideways ? " constraint=false" : "");
     }
-    g_autofree char *name = g_markup_escape_text(picture->platform->name, -1);
+    g_autofree char *name = pd_xml_escape(picture->platform->name);
     g_string_append_printf(picture->out, "  label=<%s:%s>\n", name, caption->str);
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/quantity.h"
 #include "cluster/router.h"
+#include "formats/xml_escape.h"
 
 enum {
     MOST_ROUTED_HOSTS = 160 /* routes grow with the square: about 10 MB */
@@ -12,27 +13,52 @@ static bool is_host(const PdGraph *graph, int vertex)
     return graph->kind[vertex] == PD_VERTEX_GPU || graph->kind[vertex] == PD_VERTEX_HOST;
 }
 
-static void G_GNUC_PRINTF(2, 3) put(GString *out, const char *format, ...)
+static void put_attribute(GString *out, const char *name, const char *value)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *text = g_markup_vprintf_escaped(format, arguments);
-    va_end(arguments);
-    g_string_append(out, text);
+    g_autofree char *text = pd_xml_escape(value);
+    g_string_append_printf(out, " %s=\"%s\"", name, text);
+}
+
+static void put_property(GString *out, const char *id, const char *value)
+{
+    g_string_append(out, "<prop");
+    put_attribute(out, "id", id);
+    put_attribute(out, "value", value);
+    g_string_append(out, "/>");
+}
+
+static void put_vertex(GString *out, const PdPlatform *platform, int vertex)
+{
+    const PdGraph *graph = pd_platform_graph(platform);
+    if (!is_host(graph, vertex)) {
+        g_string_append(out, "    <router");
+        put_attribute(out, "id", graph->name[vertex]);
+        g_string_append(out, "/>\n");
+        return;
+    }
+    g_string_append(out, "    <host");
+    put_attribute(out, "id", graph->name[vertex]);
+    g_string_append(out, " speed=\"1Gf\">");
+    put_property(out, "type", vertex < graph->gpus ? platform->gpu_type[vertex] : "cpu");
+    g_string_append(out, "</host>\n");
 }
 
 static void put_link(GString *out, const PdGraph *graph, int link, double bandwidth)
 {
-    put(out, "    <link id=\"l%d\" bandwidth=\"%sBps\" latency=\"%ss\">", link,
-        pd_number_text(bandwidth).text, pd_number_text(graph->latency_s[link]).text);
-    put(out, "<prop id=\"from\" value=\"%s\"/><prop id=\"to\" value=\"%s\"/></link>\n",
-        graph->name[graph->from[link]], graph->name[graph->to[link]]);
+    g_string_append_printf(out, "    <link id=\"l%d\" bandwidth=\"%sBps\" latency=\"%ss\">", link,
+                           pd_number_text(bandwidth).text,
+                           pd_number_text(graph->latency_s[link]).text);
+    put_property(out, "from", graph->name[graph->from[link]]);
+    put_property(out, "to", graph->name[graph->to[link]]);
+    g_string_append(out, "</link>\n");
 }
 
 static void put_route(GString *out, const PdGraph *graph, const int *links, int hops)
 {
-    put(out, "    <route src=\"%s\" dst=\"%s\" symmetrical=\"NO\">",
-        graph->name[graph->from[links[0]]], graph->name[graph->to[links[hops - 1]]]);
+    g_string_append(out, "    <route");
+    put_attribute(out, "src", graph->name[graph->from[links[0]]]);
+    put_attribute(out, "dst", graph->name[graph->to[links[hops - 1]]]);
+    g_string_append(out, " symmetrical=\"NO\">");
     for (int i = 0; i < hops; i++) {
         g_string_append_printf(out, "<link_ctn id=\"l%d\"/>", links[i]);
     }
@@ -96,16 +122,16 @@ char *pd_simgrid_xml(const PdPlatform *platform)
         "    <prop id=\"network/TCP-gamma\" value=\"0\"/>\n"
         "    <prop id=\"network/crosstraffic\" value=\"0\"/>\n"
         "  </config>\n");
-    put(out, "  <zone id=\"platform:%s\" routing=\"%s\">\n", platform->name,
-        is_routed ? "Full" : "DijkstraCache");
+    g_autofree char *name = pd_xml_escape(platform->name);
+    g_string_append_printf(out, "  <zone id=\"platform:%s\" routing=\"%s\">\n", name,
+                           is_routed ? "Full" : "DijkstraCache");
     for (int vertex = 0; vertex < graph->vertices; vertex++) {
-        if (is_host(graph, vertex)) {
-            put(out, "    <host id=\"%s\" speed=\"1Gf\"><prop id=\"type\" value=\"%s\"/></host>\n",
-                graph->name[vertex], vertex < graph->gpus ? platform->gpu_type[vertex] : "cpu");
-        } else {
-            put(out, "    <router id=\"%s\"/>\n", graph->name[vertex]);
-        }
+        put_vertex(out, platform, vertex);
     }
-    (is_routed ? put_own_routes : put_hops)(out, graph);
+    if (is_routed) {
+        put_own_routes(out, graph);
+    } else {
+        put_hops(out, graph);
+    }
     return g_string_free(g_string_append(out, "  </zone>\n</platform>\n"), FALSE);
 }
