@@ -9,7 +9,8 @@
 #include <string.h>
 #include <strings.h>
 
-/* One round at full rate makes a random forest. One thread keeps it repeatable. All are assumed. */
+/* One round at full rate makes a random forest. One thread keeps it repeatable. All are assumed.
+ * Counters are drawn for each level, as the exact method refuses to draw them for each node. */
 static const char *const settings[][2] = {
     {"nthread", "1"},
     {"verbosity", "0"},
@@ -19,7 +20,7 @@ static const char *const settings[][2] = {
     {"base_score", "0"},
     {"max_depth", "12"},
     {"subsample", "0.7"},
-    {"colsample_bynode", "0.6"},
+    {"colsample_bylevel", "0.6"},
     {"min_child_weight", "2"},
     {"tree_method", "exact"},
 };
