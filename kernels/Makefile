@@ -28,7 +28,10 @@ tests += calibration learner
 endif
 core := $(call objects,$(core))
 
-ifeq ($(NVCC),)
+# Empty without an nvcc that works.
+architectures := $(if $(NVCC),$(shell cuda/architectures.sh $(NVCC)))
+
+ifeq ($(architectures),)
 gpu := $(call objects,cuda/absent.c)
 else
 gpu := $(call objects,$(wildcard cuda/*.cu))
@@ -80,6 +83,7 @@ $(BUILD)/%.cpp.o: %.cpp
 
 $(BUILD)/%.cu.o: %.cu cuda/nvcc.options
 	@mkdir -p $(@D)
-	$(NVCC) --options-file cuda/nvcc.options -I. -Iinclude -MD -MP -MF $(@:.o=.d) -c $< -o $@
+	$(NVCC) --options-file cuda/nvcc.options $(architectures) -I. -Iinclude \
+	  -MD -MP -MF $(@:.o=.d) -c $< -o $@
 
 -include $(wildcard $(BUILD)/*/*.d $(BUILD)/*/*/*.d)

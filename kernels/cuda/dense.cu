@@ -21,8 +21,10 @@ State &state_of(pk_dense *dense)
 
 bool blas_succeeded(cublasStatus_t status, pk_error *error)
 {
+    /* Early toolkits of CUDA 11 have no cublasGetStatusString. */
     return status == CUBLAS_STATUS_SUCCESS ||
-           PK_FAIL(error, PK_ERROR_DEVICE, "cuBLAS failed: %s", cublasGetStatusString(status));
+           PK_FAIL(error, PK_ERROR_DEVICE, "cuBLAS failed with cublasStatus_t %d",
+                   static_cast<int>(status));
 }
 
 bool open(pk_dense *dense, pk_error *error)

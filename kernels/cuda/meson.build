@@ -4,6 +4,16 @@ kernels_nvcc = find_program('nvcc', '/usr/local/cuda/bin/nvcc', required: get_op
 kernels_have_cuda = kernels_nvcc.found()
 
 if kernels_have_cuda
+  kernels_probe = run_command(files('architectures.sh'), kernels_nvcc.full_path(), check: false)
+  kernels_have_cuda = kernels_probe.returncode() == 0
+  if not kernels_have_cuda and get_option('cuda').enabled()
+    error(kernels_probe.stderr())
+  elif not kernels_have_cuda
+    message('Building without CUDA. ' + kernels_probe.stderr())
+  endif
+endif
+
+if kernels_have_cuda
   kernels_toolkit = import('fs').parent(import('fs').parent(kernels_nvcc.full_path()))
   kernels_cuda_dirs = [kernels_toolkit / 'lib64', kernels_toolkit / 'lib', '/usr/local/cuda/lib64']
   kernels_cudart = kernels_cc.find_library(
@@ -24,6 +34,7 @@ if kernels_have_cuda
   kernels_compile_cuda = [
     kernels_nvcc,
     ['--options-file', files('nvcc.options')],
+    kernels_probe.stdout().split(),
     ['-I', kernels_root, '-I', kernels_root / 'include'],
     get_option('werror') ? ['-Werror', 'all-warnings', '-Xcompiler', '-Werror'] : [],
     ['-MD', '-MF', '@DEPFILE@', '-c', '@INPUT@', '-o', '@OUTPUT@'],

@@ -59,3 +59,5 @@ foreach entry : kernels_tests
     test(entry[0] + '-' + target, program, args: target, suite: 'kernels', timeout: 300)
   endforeach
 endforeach
+
+test('old-nvcc', find_program('old_nvcc.sh'), suite: 'kernels')

@@ -15,11 +15,6 @@ enum cublasOperation_t {
     CUBLAS_OP_T,
 };
 
-inline const char *cublasGetStatusString(cublasStatus_t /*status*/)
-{
-    return "a leading dimension is too small";
-}
-
 inline cublasStatus_t cublasCreate(cublasHandle_t * /*handle*/)
 {
     return CUBLAS_STATUS_SUCCESS;
