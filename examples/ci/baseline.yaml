@@ -1,4 +1,5 @@
-# Copy this beside your policy. `paddock check baseline.yaml --update` adds the expected values.
+# Copy this beside your policy. `paddock check baseline.yaml --allow-code --update` adds the
+# expected values.
 version: 1
 checks:
   - name: time to accuracy

@@ -1,0 +1,1 @@
+test('ci-workflow', find_program('workflow.py'))
