@@ -125,7 +125,7 @@ static void another_solver_agrees_with_the_written_model(void)
 {
     g_autofree char *glpsol = g_find_program_in_path("glpsol");
     if (glpsol == NULL) {
-        g_test_skip("needs glpsol");
+        g_test_fail_printf("this test needs glpsol; install glpk-utils, as ./dev test does");
         return;
     }
     write_edges("ring.yaml", 5, "0-1 1-2 2-3 3-4 4-0");

@@ -47,7 +47,7 @@ static void work_in(const char *locale)
 static void every_output_is_the_same_in_turkish(void)
 {
     if (!make_locale()) {
-        g_test_skip("needs the package locales");
+        g_test_fail_printf("this test needs the package locales, which ./dev test installs");
         return;
     }
     copy_tree(source_path("tests/compatibility/v1"), ".");

@@ -65,7 +65,8 @@ static bool can_validate(void)
     g_autofree char *out =
         run_python((const char *[]){python, "-c", "import jsonschema, yaml", NULL});
     if (out == NULL) {
-        g_test_skip("needs python3-jsonschema and python3-yaml");
+        g_test_fail_printf(
+            "this test needs python3-jsonschema and python3-yaml, which ./dev test installs");
     }
     return out != NULL;
 }
