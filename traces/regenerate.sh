@@ -17,6 +17,8 @@ for job in AR SE; do
     build/paddock import stragglers "$data/stragglers/bytedance/compute-per-step-$job.csv" \
         --ranks 16 --steps 24 --name "$name" --out "traces/stragglers/$name.yaml" --force \
         --source "Ratios derived from trace $job of $origin"
+    # Each job ran on GPUs of one type, so its slow ranks are true stragglers on any platform.
+    sed -i '/^includes_gpu_speed:/d' "traces/stragglers/$name.yaml"
 done
 
 # This adds each workload's fitted `backward`.

@@ -186,6 +186,21 @@ static const char *conflict(const Keys *keys, const PdNode *map)
                : NULL;
 }
 
+static bool read_trace(PdNode *node, const PdPlatform *platform, PdDisturbance *disturbance,
+                       GError **error)
+{
+    if (!pd_stragglers_read(node, &disturbance->trace, error)) {
+        return false;
+    }
+    if (disturbance->period_s > 0) {
+        disturbance->trace.every = 1;
+    }
+    if (disturbance->kind == PD_SLOW_GPU && disturbance->trace.includes_gpu_speed) {
+        pd_stragglers_discount_gpu_types(disturbance, platform);
+    }
+    return true;
+}
+
 static bool read_disturbance(PdNode *map, const PdPlatform *platform, Keys *keys, GError **error)
 {
     if (!pd_options_read(map, "a disturbance", pd_disturbance_keys, keys, error)) {
@@ -207,7 +222,7 @@ static bool read_disturbance(PdNode *map, const PdPlatform *platform, Keys *keys
     }
     disturbance->factor = pd_is_failure(disturbance->kind) ? INFINITY : disturbance->factor;
     disturbance->every_s += keys->mtbf_s * disturbance->group_size / disturbance->targets->len;
-    return keys->trace == NULL || pd_stragglers_read(keys->trace, &keys->disturbance.trace, error);
+    return keys->trace == NULL || read_trace(keys->trace, platform, disturbance, error);
 }
 
 bool pd_disturbances_read(const PdNode *list, PdScenario *scenario, GError **error)

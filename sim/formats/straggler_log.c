@@ -6,14 +6,16 @@
 #include "formats/paths.h"
 #include "scenario/disturbance.h"
 
+#include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     MOST_VALUES = 300000
 };
 
 typedef struct {
-    double stage, time_s; /* first, so that they sort in this order */
+    double stage, batch, time_s;
     double step, rank;
     int row;
 } Sample;
@@ -27,18 +29,30 @@ static bool read_sample(const PdTable *table, int row, Sample *sample, GError **
                     pd_table_number(table, row, "rank", 0, &sample->rank, error) &&
                     (!pd_table_has(table, "stage") ||
                      pd_table_number(table, row, "stage", 0, &sample->stage, error)) &&
+                    (!pd_table_has(table, "batch") ||
+                     pd_table_number(table, row, "batch", 0, &sample->batch, error)) &&
                     pd_table_number(table, row, is_split ? "forward_s" : "compute_s", PD_POSITIVE,
                                     &sample->time_s, error) &&
                     (!is_split || pd_table_number(table, row, "backward_s", 0, &backward_s, error));
     sample->time_s += backward_s;
+    if (is_sound && sample->step != floor(sample->step)) {
+        return pd_refuse_at(error, pd_table_place(table, row), "step must be a whole number");
+    }
     return is_sound;
 }
 
-static int compare_stages(const void *a, const void *b)
+/* Times can be compared only where the work is the same: in one stage, at one batch. */
+static int compare_work(const Sample *left, const Sample *right)
+{
+    int order = pd_compare_doubles(&left->stage, &right->stage);
+    return order != 0 ? order : pd_compare_doubles(&left->batch, &right->batch);
+}
+
+static int compare_work_and_time(const void *a, const void *b)
 {
     const Sample *left = a;
     const Sample *right = b;
-    int order = pd_compare_doubles(&left->stage, &right->stage);
+    int order = compare_work(left, right);
     return order != 0 ? order : pd_compare_doubles(&left->time_s, &right->time_s);
 }
 
@@ -50,11 +64,11 @@ static int compare_steps(const void *a, const void *b)
     return order != 0 ? order : pd_compare_doubles(&left->rank, &right->rank);
 }
 
-static void divide_by_stage_medians(Sample *samples, int count)
+static void divide_by_medians(Sample *samples, int count)
 {
-    qsort(samples, (size_t)count, sizeof *samples, compare_stages);
+    qsort(samples, (size_t)count, sizeof *samples, compare_work_and_time);
     for (int first = 0, end = 0; first < count; first = end) {
-        while (end < count && samples[end].stage == samples[first].stage) {
+        while (end < count && compare_work(&samples[end], &samples[first]) == 0) {
             end++;
         }
         double median_s =
@@ -98,6 +112,43 @@ static bool check_slowdowns(const PdTable *table, const Sample *samples, int cou
     return true;
 }
 
+/* The distance at which most logged steps follow each other, or 1 if they are scattered. The
+ * samples are in the order of steps. */
+static int usual_gap(const Sample *samples, int count, int ranks)
+{
+    g_autoptr(GArray) gaps = pd_array_new(double);
+    for (int i = ranks; i < count; i += ranks) {
+        double gap = samples[i].step - samples[i - ranks].step;
+        g_array_append_val(gaps, gap);
+    }
+    if (gaps->len == 0) {
+        return 1;
+    }
+    g_array_sort(gaps, pd_compare_doubles);
+    double median = g_array_index(gaps, double, gaps->len / 2);
+    guint alike = 0;
+    for (guint i = 0; i < gaps->len; i++) {
+        alike += g_array_index(gaps, double, i) == median;
+    }
+    return 2 * alike > gaps->len ? (int)fmin(median, G_MAXINT) : 1;
+}
+
+/* Keeps the steps that lie `every` apart or more, counting back from the last. One that is logged
+ * besides, like the first of 1, 10, 20, would otherwise last as long as the others. Returns how
+ * many samples are left. */
+static int drop_extra_steps(Sample *samples, int count, int ranks, int every)
+{
+    int first_kept = count - ranks;
+    for (int i = first_kept - ranks; i >= 0; i -= ranks) {
+        if (samples[first_kept].step - samples[i].step >= every) {
+            first_kept -= ranks;
+            memmove(&samples[first_kept], &samples[i], (size_t)ranks * sizeof *samples);
+        }
+    }
+    memmove(samples, &samples[first_kept], (size_t)(count - first_kept) * sizeof *samples);
+    return count - first_kept;
+}
+
 PdTable *pd_straggler_log_read(const char *path, GError **error)
 {
     g_autoptr(PdTable) table = pd_table_read(path, (const char *[]){"step", "rank", NULL}, error);
@@ -121,13 +172,15 @@ PdNode *pd_straggler_log_trace(const PdTable *table, int most_steps, int most_ra
             return NULL;
         }
     }
-    divide_by_stage_medians(samples, count);
+    divide_by_medians(samples, count);
     qsort(samples, (size_t)count, sizeof *samples, compare_steps);
     int ranks = 0;
     if (!check_grid(table, samples, count, &ranks, error) ||
         !check_slowdowns(table, samples, count, error)) {
         return NULL;
     }
+    int every = usual_gap(samples, count, ranks);
+    count = drop_extra_steps(samples, count, ranks, every);
     int kept_steps = most_steps > 0 ? MIN(most_steps, count / ranks) : count / ranks;
     int kept_ranks = most_ranks > 0 ? MIN(most_ranks, ranks) : ranks;
     if (kept_steps * (kept_ranks + 1) > MOST_VALUES) {
@@ -140,6 +193,10 @@ PdNode *pd_straggler_log_trace(const PdTable *table, int most_steps, int most_ra
     PdNode *document = pd_node_new(PD_NODE_MAP);
     pd_node_set(document, "version", pd_node_new_text("1"));
     pd_node_set(document, "name", pd_node_new_text("%s", pd_path_stem(path)));
+    if (every > 1) {
+        pd_node_set(document, "every", pd_node_new_text("%d", every));
+    }
+    pd_node_set(document, "includes_gpu_speed", pd_node_new_text("true"));
     PdNode *rows = pd_node_set(document, "slowdown", pd_node_new(PD_NODE_LIST));
     for (int step = 0; step < kept_steps; step++) {
         PdNode *row = pd_node_append(rows, pd_node_new(PD_NODE_LIST));

@@ -1,6 +1,7 @@
 #include "formats/stragglers.h"
 
 #include "base/arrays.h"
+#include "base/stats.h"
 #include "formats/keys.h"
 #include "formats/options.h"
 #include "formats/shipped.h"
@@ -10,12 +11,19 @@ typedef struct {
     int version;
     const char *name, *source;
     PdNode *slowdown;
+    int every;
+    bool includes_gpu_speed;
 } TraceKeys;
 
 const PdOption pd_stragglers_keys[] = {
     PD_DOCUMENT_KEYS(TraceKeys),
     PD_KEY_BLOCK(TraceKeys, slowdown, "slowdown", PD_REQUIRED,
                  "A row for each step, with a factor for each rank"),
+    PD_KEY(TraceKeys, every, "every", COUNT, "1", 1, G_MAXINT,
+           "How many iterations a row lasts, unless the disturbance has a period"),
+    PD_KEY_FLAG(TraceKeys, includes_gpu_speed, "includes_gpu_speed", "false",
+                "Whether ranks may differ by their GPUs' types, as in a log. On GPUs of several "
+                "types, each type's median factor is then divided out"),
     {0},
 };
 
@@ -39,6 +47,8 @@ bool pd_stragglers_read(PdNode *node, PdStragglerTrace *trace, GError **error)
         !pd_options_read(node, "a straggler trace", pd_stragglers_keys, &keys, error)) {
         return false;
     }
+    trace->every = keys.every;
+    trace->includes_gpu_speed = keys.includes_gpu_speed;
     trace->steps = pd_node_count(keys.slowdown);
     trace->ranks = trace->steps > 0 ? pd_node_count(pd_node_at(keys.slowdown, 0)) : 0;
     for (int step = 0; step < MAX(trace->steps, 1); step++) {
@@ -58,4 +68,42 @@ bool pd_stragglers_read(PdNode *node, PdStragglerTrace *trace, GError **error)
         }
     }
     return true;
+}
+
+/* Divides the factors of some ranks, an array of int, by the median of them all. */
+static void divide_by_median(PdStragglerTrace *trace, const GArray *ranks)
+{
+    int count = trace->steps * pd_length(ranks);
+    g_autofree double *factors = pd_new(double, count);
+    for (int i = 0; i < count; i++) {
+        int rank = g_array_index(ranks, int, i / trace->steps);
+        factors[i] = trace->slowdown[i % trace->steps * trace->ranks + rank];
+    }
+    double median = pd_quantile(factors, (size_t)count, 0.5);
+    for (int i = 0; i < count; i++) {
+        int rank = g_array_index(ranks, int, i / trace->steps);
+        trace->slowdown[i % trace->steps * trace->ranks + rank] /= median;
+    }
+}
+
+void pd_stragglers_discount_gpu_types(PdDisturbance *disturbance, const PdPlatform *platform)
+{
+    PdStragglerTrace *trace = &disturbance->trace;
+    g_autoptr(GHashTable) ranks_by_type =
+        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_array_unref);
+    for (int i = 0; i < MIN(pd_length(disturbance->targets), trace->ranks); i++) {
+        const char *type = platform->gpu_type[g_array_index(disturbance->targets, int, i)];
+        if (!g_hash_table_contains(ranks_by_type, type)) {
+            g_hash_table_insert(ranks_by_type, (void *)type, pd_array_new(int));
+        }
+        int rank = (disturbance->first_rank + i) % trace->ranks;
+        g_array_append_val(g_hash_table_lookup(ranks_by_type, type), rank);
+    }
+    if (g_hash_table_size(ranks_by_type) < 2) {
+        return;
+    }
+    g_autoptr(GList) groups = g_hash_table_get_values(ranks_by_type);
+    for (const GList *group = groups; group != NULL; group = group->next) {
+        divide_by_median(trace, group->data);
+    }
 }

@@ -22,7 +22,9 @@ static inline gboolean pd_is_failure(PdDisturbanceKind kind)
 /* Slowdowns by step and rank. Both wrap around. */
 typedef struct {
     int steps, ranks;
-    double *slowdown; /* a row for each step; NULL if there is no trace */
+    double *slowdown;            /* a row for each step; NULL if there is no trace */
+    int every;                   /* how many iterations a row lasts */
+    gboolean includes_gpu_speed; /* a rank may be slow merely because of its GPU's type */
 } PdStragglerTrace;
 
 typedef struct {
@@ -41,5 +43,5 @@ typedef struct {
 
 static inline double pd_trace_slowdown(const PdStragglerTrace *trace, gint64 step, int rank)
 {
-    return trace->slowdown[step % trace->steps * trace->ranks + rank % trace->ranks];
+    return trace->slowdown[step / trace->every % trace->steps * trace->ranks + rank % trace->ranks];
 }

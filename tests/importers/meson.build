@@ -1,4 +1,4 @@
-foreach name : ['nodes', 'fabrics', 'simulators', 'jobs', 'graphs', 'exports', 'tutorial']
+foreach name : ['nodes', 'fabrics', 'simulators', 'jobs', 'replays', 'graphs', 'exports', 'tutorial']
   program = executable('test-' + name, name + '.c', 'inspect.c', dependencies: test_support)
   test('import-' + name, program, kwargs: gtest)
 endforeach

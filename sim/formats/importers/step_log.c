@@ -15,6 +15,9 @@ enum {
     MOST_TRACE_VALUES = 250000
 };
 
+/* At the largest global batch, the samples of so many steps still fit into 64 bits. */
+static const double most_steps = 1e9;
+
 /* A row. Columns that the log lacks are NAN. */
 typedef struct {
     double step, rank, stage;
@@ -42,8 +45,8 @@ static const struct {
 
 typedef struct {
     PdTable *table;
-    Row *rows; /* by step, then rank */
-    int steps, ranks;
+    Row *rows;        /* by step, then rank */
+    int steps, ranks; /* that it has rows for */
     PdJobResult result;
 } Log;
 
@@ -138,15 +141,40 @@ static bool read_log(PdImport *import, const char *path, int batch, Log *log, GE
     qsort(log->rows, (size_t)count, sizeof(Row), compare_rows);
     log->ranks = pd_node_count(pd_node_at(pd_node_get(corner, "slowdown"), 0));
     log->steps = count / log->ranks;
-    if (log->rows[count - 1].step - log->rows[0].step != log->steps - 1) {
-        pd_import_note(import, "the log skips steps; those that it has are put end to end");
+    double span = log->rows[count - 1].step - log->rows[0].step;
+    if (span > most_steps) {
+        return pd_refuse(error, "%s: the log spans %g steps, and the limit is %g", path, span,
+                         most_steps);
+    }
+    if (span != log->steps - 1) {
+        pd_import_note(import,
+                       "the log skips steps; each is taken to be like the next that it has");
     }
     note_columns(import, table, batch);
     return true;
 }
 
-/* Without comm_s, the time after the slowest rank has computed is communication. */
-static void play_step(Log *log, const Row *rows, const PdSink *sink)
+static double gap_before(const Log *log, int index)
+{
+    const Row *row = log->rows + (ptrdiff_t)index * log->ranks;
+    return row->step - row[-log->ranks].step;
+}
+
+/* How many steps a logged one stands for: itself, and those skipped before it. The first has no gap
+ * to go by. In 10, 20, 30 it stands for ten like the others, and in 1, 10, 20 for itself alone. */
+static double steps_stood_for(const Log *log, int index)
+{
+    if (index > 0) {
+        return gap_before(log, index);
+    }
+    bool starts_evenly =
+        log->steps == 2 || (log->steps > 2 && gap_before(log, 1) == gap_before(log, 2));
+    return starts_evenly ? gap_before(log, 1) : 1;
+}
+
+/* Adds `repeats` like steps to the totals, and the last of them to the traces. Without comm_s, the
+ * time after the slowest rank has computed is communication. */
+static void play_step(Log *log, const Row *rows, double repeats, const PdSink *sink)
 {
     PdJobResult *result = &log->result;
     double slowest_s = 0;
@@ -157,8 +185,9 @@ static void play_step(Log *log, const Row *rows, const PdSink *sink)
         length_s = fmax(length_s, fmax(row->step_s, row->compute_s + fmax(row->comm_s, 0)));
         first_stage = fmin(first_stage, row->stage);
     }
-    PdStepRecord step = {.step = ++result->steps,
-                         .start_s = result->time_s,
+    result->steps += (int64_t)repeats;
+    PdStepRecord step = {.step = result->steps,
+                         .start_s = result->time_s + (repeats - 1) * length_s,
                          .epoch = NAN,
                          .metric = NAN,
                          .loss = NAN,
@@ -184,13 +213,13 @@ static void play_step(Log *log, const Row *rows, const PdSink *sink)
         sink->worker(sink->data, &record);
         PdWorkerResult *total = &result->workers[rank];
         total->batch = record.batch;
-        total->compute_s += record.compute_s;
-        total->comm_s += record.comm_s;
-        total->wait_s += record.wait_s;
+        total->compute_s += repeats * record.compute_s;
+        total->comm_s += repeats * record.comm_s;
+        total->wait_s += repeats * record.wait_s;
     }
     step.global = (int)fmin(global, G_MAXINT);
-    step.end_s = result->time_s += length_s;
-    step.samples = result->samples += global;
+    step.end_s = result->time_s += repeats * length_s;
+    step.samples = result->samples += repeats * global;
     result->metric = isnan(step.metric) ? result->metric : step.metric;
     sink->step(sink->data, &step);
 }
@@ -253,6 +282,10 @@ static bool write_stragglers(PdImport *import, const char *path, const Log *log,
     if (trace == NULL) {
         return false;
     }
+    if (import->gpu != NULL) {
+        /* The user has said that all the GPUs are of one type. */
+        pd_node_set(trace, "includes_gpu_speed", pd_node_new_text("false"));
+    }
     pd_node_comment(trace, PD_STRAGGLERS_HEADING);
     return write_in(folder, "stragglers.yaml", pd_yaml_text(trace), error) &&
            write_replay(path, folder, error);
@@ -268,7 +301,7 @@ static bool write_traces(Log *log, const char *folder, GError **error)
     }
     log->result = (PdJobResult){.metric = NAN, .workers = pd_new(PdWorkerResult, log->ranks)};
     for (int step = 0; step < log->steps; step++) {
-        play_step(log, log->rows + (ptrdiff_t)step * log->ranks, &sink);
+        play_step(log, log->rows + (ptrdiff_t)step * log->ranks, steps_stood_for(log, step), &sink);
     }
     return pd_traces_close(traces, error) &&
            (isfinite(log->result.time_s) || pd_refuse(error, "the times are too large to add up"));
