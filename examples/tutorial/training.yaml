@@ -2,5 +2,4 @@ version: 1
 platform: calibrated.yaml
 workload: model.yaml
 batch: {policy: static, global: 256}
-allreduce: nccl
 stop: {steps: 20}
