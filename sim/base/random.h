@@ -16,6 +16,7 @@ typedef enum {
     PD_DRAW_STREAM = 8,
     PD_DRAW_COUNTERS = 9,
     PD_DRAW_SHUFFLE = 10,
+    PD_DRAW_HOLD_OUT = 11,
 } PdPurpose;
 
 typedef struct {

@@ -1,11 +1,13 @@
 #include "formats/examples_csv.h"
 
 #include "base/arrays.h"
+#include "formats/compute/feature_columns.h"
+#include "formats/compute/hold_out.h"
 #include "formats/compute/ids.h"
+#include "formats/compute/totals.h"
 #include "formats/table.h"
 
 #include <math.h>
-#include <string.h>
 
 typedef struct {
     const char *label;
@@ -36,7 +38,7 @@ static bool add_row(const Layout *layout, const PdTable *table, int row, PdExamp
 /* Short rows are refused first, or a wide header would reserve memory for cells that are absent. */
 static bool check_rows_are_whole(const PdTable *table, const GPtrArray *features, GError **error)
 {
-    for (int row = 0; table != NULL && row < pd_table_rows(table); row++) {
+    for (int row = 0; row < pd_table_rows(table); row++) {
         for (guint i = 0; i < features->len; i++) {
             if (*pd_table_text(table, row, features->pdata[i]) == '\0') {
                 return pd_refuse_at(error, pd_table_place(table, row),
@@ -80,29 +82,70 @@ static void standardise(PdDataset *dataset)
     }
 }
 
-/* Every named column but the label. One without a name is a spreadsheet's row numbers. */
-static GPtrArray *list_features(const PdTable *table, const char *path, const char *label,
-                                GError **error)
+/* The bits of all words such as "Total" that a column has in its first `rows`. */
+static unsigned totals_words(const PdTable *table, const char *column, int rows)
 {
-    g_autoptr(GPtrArray) features = g_ptr_array_new_null_terminated(1, NULL, TRUE);
-    g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
+    unsigned words = 0;
+    for (int row = 0; row < rows; row++) {
+        words |= pd_totals_word(pd_table_text(table, row, column));
+    }
+    return words;
+}
+
+/* The cell of the last row that has a word such as "Total", or NULL. It does not count if the
+ * training rows have it too, as they would a class that is called "average". */
+static const char *totals_word_in_last_row(const PdTable *table, const PdTable *train)
+{
+    int last = pd_table_rows(table) - 1;
+    int other_rows = table == train ? last : pd_table_rows(train);
     for (const char *const *column = pd_table_columns(table); *column != NULL; column++) {
-        if (**column == '\0' || strcmp(*column, label) == 0) {
-            continue;
+        const char *cell = pd_table_text(table, last, *column);
+        unsigned word = pd_totals_word(cell);
+        if (word != 0 && (word & totals_words(train, *column, other_rows)) == 0) {
+            return cell;
         }
-        if (!g_hash_table_add(names, (void *)*column)) {
-            pd_refuse(error, "%s: two columns are named '%s'; give each its own name", path,
-                      *column);
+    }
+    return NULL;
+}
+
+/* If every feature of the last row is its column's sum, a cell that shows it; or else NULL. */
+static const char *sum_in_last_row(const PdTable *table, const GPtrArray *features)
+{
+    int last = pd_table_rows(table) - 1;
+    const char *cell = NULL;
+    for (guint i = 0; i < features->len; i++) {
+        PdColumnSum above = {0};
+        double value = 0;
+        for (int row = 0; row <= last; row++) {
+            if (!pd_table_number(table, row, features->pdata[i], -INFINITY, &value, NULL)) {
+                return NULL;
+            }
+            if (row < last) {
+                pd_column_sum_add(&above, value);
+            }
+        }
+        if (!pd_column_sum_equals(&above, value)) {
             return NULL;
         }
-        g_ptr_array_add(features, (void *)*column);
+        if (pd_column_sum_stands_out(&above, value)) {
+            cell = pd_table_text(table, last, features->pdata[i]);
+        }
     }
-    if (features->len == 0) {
-        pd_refuse(error, "%s: only '%s' has a name; give the header a name for each feature", path,
-                  label);
-        return NULL;
+    return cell;
+}
+
+/* `table` is `train`, or the test set that goes with it. */
+static bool check_table(const PdTable *table, const PdTable *train, const GPtrArray *features,
+                        GError **error)
+{
+    const char *total = totals_word_in_last_row(table, train);
+    if (total == NULL) {
+        total = sum_in_last_row(table, features);
     }
-    return g_steal_pointer(&features);
+    if (total != NULL) {
+        return pd_totals_refuse(pd_table_place(table, pd_table_rows(table) - 1), total, error);
+    }
+    return check_rows_are_whole(table, features, error);
 }
 
 static PdTable *read_test_table(const char *path, const Layout *layout, GError **error)
@@ -114,16 +157,17 @@ static PdTable *read_test_table(const char *path, const Layout *layout, GError *
     return pd_table_read(path, (const char *const *)columns, error);
 }
 
-/* Without a `test` table, every `hold_out`-th row is held out. */
-static bool add_rows(const Layout *layout, const PdTable *train, const PdTable *test, int hold_out,
-                     PdDataset *dataset, GError **error)
+/* Without a `test` table, one row in `one_in` is held out. */
+static bool add_rows(const Layout *layout, const PdTable *train, const PdTable *test, int one_in,
+                     uint32_t seed, PdDataset *dataset, GError **error)
 {
     int rows = pd_table_rows(train);
+    PdHoldOut hold_out = pd_hold_out_new(rows, test == NULL ? one_in : 0, seed);
     make_room(&dataset->train, rows, layout->features->len);
-    make_room(&dataset->test, test != NULL ? pd_table_rows(test) : rows / hold_out,
+    make_room(&dataset->test, test != NULL ? pd_table_rows(test) : hold_out.held_left,
               layout->features->len);
     for (int row = 0; row < rows; row++) {
-        bool is_held_out = test == NULL && (row + 1) % hold_out == 0;
+        bool is_held_out = pd_hold_out_next(&hold_out);
         if (!add_row(layout, train, row, is_held_out ? &dataset->test : &dataset->train, error)) {
             return false;
         }
@@ -136,13 +180,14 @@ static bool add_rows(const Layout *layout, const PdTable *train, const PdTable *
     return true;
 }
 
-bool pd_examples_csv_read(const PdRealSpec *spec, PdDataset *dataset, GError **error)
+bool pd_examples_csv_read(const PdRealSpec *spec, uint32_t seed, PdDataset *dataset,
+                          GString *left_out, GError **error)
 {
     g_autofree char *label = g_strdelimit(g_ascii_strdown(spec->label, -1), " -", '_');
     g_autoptr(PdTable) train =
         pd_table_read(spec->train_path, (const char *[]){label, NULL}, error);
     g_autoptr(GPtrArray) features =
-        train != NULL ? list_features(train, spec->train_path, label, error) : NULL;
+        train != NULL ? pd_feature_columns(train, label, left_out, error) : NULL;
     if (features == NULL) {
         return false;
     }
@@ -150,10 +195,9 @@ bool pd_examples_csv_read(const PdRealSpec *spec, PdDataset *dataset, GError **e
     Layout layout = {label, features, &classes};
     g_autoptr(PdTable) test =
         spec->test_path != NULL ? read_test_table(spec->test_path, &layout, error) : NULL;
-    if ((spec->test_path != NULL && test == NULL) ||
-        !check_rows_are_whole(train, features, error) ||
-        !check_rows_are_whole(test, features, error) ||
-        !add_rows(&layout, train, test, spec->hold_out, dataset, error)) {
+    if ((spec->test_path != NULL && test == NULL) || !check_table(train, train, features, error) ||
+        (test != NULL && !check_table(test, train, features, error)) ||
+        !add_rows(&layout, train, test, spec->hold_out, seed, dataset, error)) {
         return false;
     }
     dataset->classes = pd_length(classes.spellings);

@@ -28,7 +28,7 @@ const PdOption pd_real_learner_keys[] = {
         "A folder of IDX files, a CSV file or a ratings file; for an MLP, fashion-mnist if unset"),
     PD_KEY(PdRealSpec, test_path, "test", PATH, PD_UNSET, 0, 0, "A file of held-out data"),
     PD_KEY(PdRealSpec, hold_out, "hold_out", COUNT, "10", 2, 1e9,
-           "Without one, every so many rows are held out"),
+           "Without one, one row in so many is held out, drawn by the seed"),
     PD_KEY_TEXT(PdRealSpec, label, "label", "label", "The CSV column that holds the class"),
     PD_KEY(PdRealSpec, learning_rate, "learning_rate", NUMBER, "0.05", 0, PD_HUGE,
            "At the base batch"),

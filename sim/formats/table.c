@@ -217,7 +217,8 @@ static bool read_body(PdTable *table, const char *text, int header_line, const c
         int row = pd_table_rows(table) - 1;
         return pd_refuse_at(
             error, pd_table_place(table, row),
-            "this row has %u cells and the header %u; is there a comma in a number?",
+            "this row has %u cells and the header %u; is there a comma in a number, or a column "
+            "of row names without a heading?",
             g_array_index(table->rows, Row, row).cells, table->columns->len);
     }
     return pd_table_rows(table) > 0 ||

@@ -1,9 +1,10 @@
 /* Real SGD, in the order that the simulated cluster dictates. A gradient is computed when it
  * arrives, from the version that its worker held, on the next samples of one shuffled stream. */
-#include "learn/learner.h"
+#include "learn/real.h"
 
 #include "base/arrays.h"
 #include "base/random.h"
+#include "learn/learner.h"
 #include "learn/model.h"
 
 #include <math.h>
@@ -264,6 +265,18 @@ static void free_learner(PdLearner *learner)
     g_free(self->part);
     g_free(self->order);
     g_free(self);
+}
+
+int pd_real_learner_copies(const PdJobSpec *job, bool keeps_checkpoint)
+{
+    enum {
+        PER_LEARNER = 4, /* the present version, `velocity`, `sum` and `part` */
+        PER_GRADIENT = 1 /* that a model may take to add up slices of a batch */
+    };
+    /* Workers that an update does not wait for keep the versions that they pulled. */
+    int old_versions = job->rules.staleness > 0 ? pd_length(job->gpus) : job->rules.backups;
+    int learners = keeps_checkpoint ? 2 : 1;
+    return learners * PER_LEARNER + PER_GRADIENT + old_versions;
 }
 
 PdLearner *pd_real_learner_new(const PdJobSpec *job, uint32_t seed)

@@ -104,7 +104,7 @@ static void a_test_file_may_be_saved_by_another_program(void)
     write_file("test.csv", "label,x\n6.0,4\n");
     PdRealSpec spec = {.train_path = "train.csv", .test_path = "test.csv", .label = "label"};
     g_autoptr(PdDataset) dataset = g_new0(PdDataset, 1);
-    g_assert_true(pd_examples_csv_read(&spec, dataset, NULL));
+    g_assert_true(pd_examples_csv_read(&spec, 1, dataset, NULL, NULL));
     g_assert_cmpint(dataset->classes, ==, 2);
     g_assert_cmpint(dataset->test.labels[0], ==, dataset->train.labels[1]);
     assert_near(dataset->test.values[0], 2, 1e-6);
@@ -116,7 +116,7 @@ static void labels_alone_are_refused(void)
     PdRealSpec spec = {.train_path = "labels.csv", .label = "label", .hold_out = 2};
     g_autoptr(PdDataset) dataset = g_new0(PdDataset, 1);
     g_autoptr(GError) error = NULL;
-    g_assert_false(pd_examples_csv_read(&spec, dataset, &error));
+    g_assert_false(pd_examples_csv_read(&spec, 1, dataset, NULL, &error));
     g_assert_true(g_pattern_match_simple("labels.csv: only 'label' has a name*", error->message));
 }
 

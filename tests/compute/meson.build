@@ -1,4 +1,4 @@
-foreach name : ['ratings', 'examples', 'sgd', 'profiles']
+foreach name : ['ratings', 'examples', 'data_sets', 'sgd', 'profiles']
   test(
     'compute-' + name,
     executable('test-compute-' + name, name + '.c', dependencies: test_support),

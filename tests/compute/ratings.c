@@ -6,7 +6,7 @@
 static PdRatings *read_text(const char *text, int hold_out, GError **error)
 {
     write_file("ratings", "%s", text);
-    return pd_ratings_read("ratings", NULL, hold_out, error);
+    return pd_ratings_read("ratings", NULL, hold_out, 1, error);
 }
 
 static void assert_entries(const pk_ratings *ratings, const pk_rating *expected, size_t count)
@@ -52,7 +52,7 @@ static void every_format_gives_the_same_ratings(void)
     gzFile file = gzopen("ratings.gz", "wb");
     gzputs(file, texts[0]);
     gzclose(file);
-    g_autoptr(PdRatings) unpacked = pd_ratings_read("ratings.gz", NULL, 0, NULL);
+    g_autoptr(PdRatings) unpacked = pd_ratings_read("ratings.gz", NULL, 0, 1, NULL);
     assert_the_three(unpacked);
 }
 
@@ -64,16 +64,31 @@ static void a_symmetric_matrix_is_mirrored(void)
     assert_entries(&ratings->train, expected, G_N_ELEMENTS(expected));
 }
 
+static void write_entries(const char *path, const PdRatings *ratings, const pk_ratings *set)
+{
+    g_autoptr(GString) lines = g_string_new(NULL);
+    for (const pk_rating *rating = set->entries; rating < set->entries + set->count; rating++) {
+        g_string_append_printf(lines, "%s %s %g\n", (char *)ratings->user_ids->pdata[rating->user],
+                               (char *)ratings->item_ids->pdata[rating->item], rating->value);
+    }
+    write_file(path, "%s", lines->str);
+}
+
 static void holding_out_equals_a_test_file(void)
 {
-    g_autoptr(PdRatings) held = read_text("c,x,1\na,z,2\nb,y,3\nc,y,4\n", 2, NULL);
-    write_file("train", "c,x,1\nb,y,3\n");
-    write_file("test", "a z 2\nc y 4\n");
-    g_autoptr(PdRatings) split = pd_ratings_read("train", "test", 0, NULL);
-    g_assert_cmpuint(split->test.count, ==, 2);
+    g_autoptr(PdRatings) held = read_text("c,x,1\na,z,2\nb,y,4\nc,y,8\n", 2, NULL);
+    g_assert_cmpuint(held->train.count, ==, 2);
+    g_assert_cmpuint(held->test.count, ==, 2);
+    float sum = 0;
+    for (int i = 0; i < 2; i++) {
+        sum += held->train.entries[i].value + held->test.entries[i].value;
+    }
+    g_assert_cmpfloat(sum, ==, 1 + 2 + 4 + 8);
+    write_entries("train", held, &held->train);
+    write_entries("test", held, &held->test);
+    g_autoptr(PdRatings) split = pd_ratings_read("train", "test", 0, 1, NULL);
     assert_entries(&held->train, split->train.entries, split->train.count);
     assert_entries(&held->test, split->test.entries, split->test.count);
-    g_assert_cmpstr(split->user_ids->pdata[split->test.entries[0].user], ==, "a");
 }
 
 static void a_bad_line_is_named(void)

@@ -197,7 +197,7 @@ static bool read_examples(const char *path, GError **error)
 {
     g_autoptr(PdDataset) dataset = g_new0(PdDataset, 1);
     PdRealSpec spec = {.train_path = path, .label = "label", .hold_out = 2};
-    return pd_examples_csv_read(&spec, dataset, error);
+    return pd_examples_csv_read(&spec, 1, dataset, NULL, error);
 }
 
 static bool read_idx(const char *path, GError **error)
@@ -209,7 +209,7 @@ static bool read_idx(const char *path, GError **error)
 
 static bool read_ratings(const char *path, GError **error)
 {
-    g_autoptr(PdRatings) ratings = pd_ratings_read(path, NULL, 3, error);
+    g_autoptr(PdRatings) ratings = pd_ratings_read(path, NULL, 3, 1, error);
     return ratings != NULL;
 }
 

@@ -7,6 +7,8 @@
 #include "learn/learner.h"
 #include "run/training_data.h"
 
+#include <sys/wait.h>
+
 /* Three overlapping clouds of points in four dimensions. */
 static void write_clouds(void)
 {
@@ -205,6 +207,41 @@ static void bad_data_is_named(void)
     paddock_fails(2, "*typo.csv:3: x: 'oops' is not a number*", "%stypo.csv", with);
 }
 
+/* Runs a scenario in 1.5 GB. ASan reserves terabytes of addresses, so it is given its own limit. */
+static Outcome run_in_little_memory(const char *arguments)
+{
+#ifdef __SANITIZE_ADDRESS__
+    const char *limit = "export ASAN_OPTIONS=\"$ASAN_OPTIONS:allocator_may_return_null=1:"
+                        "max_allocation_size_mb=1464\"";
+#else
+    const char *limit = "ulimit -v 1500000";
+#endif
+    g_autofree char *script = g_strdup_printf("%s; exec \"$0\" run %s", limit, arguments);
+    const char *words[] = {"/bin/sh", "-c", script, built_path("paddock"), NULL};
+    Outcome outcome = {0};
+    int status = 0;
+    g_assert_true(g_spawn_sync(NULL, (char **)words, NULL, G_SPAWN_DEFAULT, NULL, NULL,
+                               &outcome.out, &outcome.err, &status, NULL));
+    outcome.status = WIFEXITED(status) ? WEXITSTATUS(status) : -1;
+    return outcome;
+}
+
+/* The model has 16,031,999 parameters of 4 bytes. A copy for each of 64 workers, five more, and
+ * 192 MiB to work in make 4.626 GB. Under a barrier the five are enough, and fit. */
+static void a_learner_that_cannot_fit_says_what_it_needs(void)
+{
+    write_clouds();
+    write_file("large.yaml", "platform: {nodes: [{count: 64, gpu: t4, nic: edr}]}\n"
+                             "workload:\n  shape: {kind: mlp, layers: [4, 4000, 3999, 3]}\n"
+                             "  learner: {kind: mlp, data: clouds.csv}\n"
+                             "batch: {global: 64}\nservers: 1\nstop: {steps: 1}\n");
+    g_auto(Outcome) crowded = run_in_little_memory("large.yaml --set sync=asp");
+    g_assert_cmpint(crowded.status, ==, 1);
+    g_assert_true(g_pattern_match_simple("*needs 4.626 GB of memory*69 copies*", crowded.err));
+    g_auto(Outcome) in_step = run_in_little_memory("large.yaml --set 'gpus=[0,1]'");
+    g_assert_cmpint(in_step.status, ==, 0);
+}
+
 int main(int argc, char **argv)
 {
     test_init(&argc, &argv);
@@ -217,5 +254,6 @@ int main(int argc, char **argv)
     ADD_TEST(schedules_scale_the_learning_rate);
     ADD_TEST(factorisation_learns_a_low_rank_matrix);
     ADD_TEST(bad_data_is_named);
+    ADD_TEST(a_learner_that_cannot_fit_says_what_it_needs);
     return g_test_run();
 }

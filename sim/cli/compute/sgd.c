@@ -105,7 +105,8 @@ static PdRatings *load(const Input *input, PdSgd *sgd, GError **error)
     PdRatings *ratings = NULL;
     if (input->path != NULL) {
         sgd->input = input->path;
-        ratings = pd_ratings_read(input->path, input->test_path, input->hold_out, error);
+        ratings = pd_ratings_read(input->path, input->test_path, input->hold_out,
+                                  (uint32_t)sgd->options.seed, error);
     } else {
         g_auto(GStrv) names = g_strsplit(graph_choices, "|", -1);
         sgd->input = g_intern_string(names[input->graph]);
@@ -201,7 +202,7 @@ const PdCommand pd_sgd_command = {
     "sgd --compare --out out/schedules",
     (const PdFlag[]){
         {"test", 0, "FILE", "Measure the test RMSE on these ratings"},
-        {"hold-out", 0, "N", "Or on every Nth rating; 10 if they are generated, and 0 for none"},
+        {"hold-out", 0, "N", "Or on a random one in N; 10 if they are generated, and 0 for none"},
         {"schedule", 0, "NAME",
          "auto (the default), edge-locked, node-locked, matching-edge, matching-node, subgraph, "
          "diagonal, block-diagonal, hybrid or hogwild"},

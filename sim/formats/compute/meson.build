@@ -2,6 +2,8 @@ sim_sources += files(
   'backends.c',
   'cells.c',
   'factor_files.c',
+  'feature_columns.c',
+  'hold_out.c',
   'ids.c',
   'matrix_market.c',
   'profile_file.c',
@@ -9,5 +11,6 @@ sim_sources += files(
   'rating_reader.c',
   'ratings.c',
   'shape_block.c',
+  'totals.c',
   'workload_times.c',
 )

@@ -154,7 +154,7 @@ static bool read_separated(PdRatingReader *reader, GError **error)
             return false;
         }
     }
-    return true;
+    return pd_rating_check_total(reader, error);
 }
 
 bool pd_rating_lines_read(const char *path, PdRatingSink *sink, void *context, GError **error)

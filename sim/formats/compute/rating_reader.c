@@ -78,6 +78,32 @@ static bool read_value(PdRatingReader *reader, const char *cell, float *value, G
     return true;
 }
 
+/* Any line may be the last, so each is judged as if it were. */
+static void note_total(PdRatingReader *reader, const char *const cell[PD_RATING_COLUMNS],
+                       double value)
+{
+    reader->total = NULL;
+    reader->total_place = reader->place;
+    if (pd_column_sum_stands_out(&reader->sum, value) &&
+        pd_column_sum_equals(&reader->sum, value)) {
+        reader->total = g_intern_string(cell[PD_COLUMN_RATING]);
+    }
+    pd_column_sum_add(&reader->sum, value);
+    const char *names[] = {pd_cell(&reader->cells, 0), cell[PD_COLUMN_USER], cell[PD_COLUMN_ITEM]};
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+        unsigned new_word = pd_totals_word(names[i]) & ~reader->totals_words;
+        if (new_word != 0) {
+            reader->total = g_intern_string(names[i]);
+            reader->totals_words |= new_word;
+        }
+    }
+}
+
+bool pd_rating_check_total(const PdRatingReader *reader, GError **error)
+{
+    return reader->total == NULL || pd_totals_refuse(reader->total_place, reader->total, error);
+}
+
 bool pd_rating_hand_over(PdRatingReader *reader, float *value, GError **error)
 {
     static const char *const names[PD_RATING_COLUMNS] = {"user", "item", "rating"};
@@ -101,6 +127,7 @@ bool pd_rating_hand_over(PdRatingReader *reader, float *value, GError **error)
     if (!read_value(reader, cell[PD_COLUMN_RATING], value, error)) {
         return false;
     }
+    note_total(reader, cell, *value);
     reader->ratings++;
     reader->sink(cell[PD_COLUMN_USER], cell[PD_COLUMN_ITEM], *value, reader->context);
     return true;

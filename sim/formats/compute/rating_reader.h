@@ -3,6 +3,7 @@
 
 #include "formats/compute/cells.h"
 #include "formats/compute/rating_lines.h"
+#include "formats/compute/totals.h"
 
 enum {
     PD_COLUMN_USER,
@@ -23,6 +24,10 @@ typedef struct {
     int ratings;
     int comma_line, point_line; /* the first with a rating like 1,234, and like 1.234 */
     bool has_decimal_comma;
+    PdColumnSum sum;       /* of the ratings so far */
+    unsigned totals_words; /* those that the lines so far have had */
+    const char *total;     /* interned: the cell that makes the latest rating look like a total */
+    PdPlace total_place;
     PdRatingSink *sink;
     void *context;
 } PdRatingReader;
@@ -44,3 +49,6 @@ bool pd_rating_hand_over(PdRatingReader *reader, float *value, GError **error);
 
 /* At the end: refuses a mark before three digits, unless it is the file's decimal mark. */
 bool pd_rating_check_marks(const PdRatingReader *reader, GError **error);
+
+/* At the end: refuses a last line that is a total of the others. */
+bool pd_rating_check_total(const PdRatingReader *reader, GError **error);

@@ -1,6 +1,7 @@
 #include "formats/compute/ratings.h"
 
 #include "base/arrays.h"
+#include "formats/compute/hold_out.h"
 #include "formats/compute/ids.h"
 #include "formats/compute/kernel_error.h"
 #include "formats/compute/rating_lines.h"
@@ -8,17 +9,16 @@
 typedef struct {
     PdIds users, items;
     GArray *train, *test;
-    int hold_out; /* 1 while the test file is read */
+    GArray *filling; /* one of those two */
 } Collector;
 
-static Collector collector_new(int hold_out)
+static Collector collector_new(void)
 {
     return (Collector){
         .users = pd_ids_new(),
         .items = pd_ids_new(),
         .train = pd_array_new(pk_rating),
         .test = pd_array_new(pk_rating),
-        .hold_out = hold_out,
     };
 }
 
@@ -31,18 +31,40 @@ static void collector_clear(Collector *collector)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Collector, collector_clear)
 
-static void collect(Collector *collector, pk_rating rating)
-{
-    guint ordinal = collector->train->len + collector->test->len + 1;
-    bool is_held = collector->hold_out > 0 && ordinal % (guint)collector->hold_out == 0;
-    g_array_append_val(is_held ? collector->test : collector->train, rating);
-}
-
 static void collect_line(const char *user, const char *item, float value, void *context)
 {
     Collector *collector = context;
-    uint32_t user_number = pd_ids_number(&collector->users, user);
-    collect(collector, (pk_rating){user_number, pd_ids_number(&collector->items, item), value});
+    pk_rating rating = {pd_ids_number(&collector->users, user),
+                        pd_ids_number(&collector->items, item), value};
+    g_array_append_val(collector->filling, rating);
+}
+
+static bool collect_file(Collector *collector, const char *path, GArray *set, GError **error)
+{
+    collector->filling = set;
+    return pd_rating_lines_read(path, collect_line, collector, error);
+}
+
+/* Moves one training rating in `one_in` to the test set, or none if that is 0. */
+static bool split(Collector *collector, int one_in, uint32_t seed, GError **error)
+{
+    int count = pd_length(collector->train);
+    PdHoldOut hold_out = pd_hold_out_new(count, one_in, seed);
+    if (one_in > 0 && (hold_out.held_left == 0 || hold_out.held_left == count)) {
+        return pd_refuse(error, "holding out one in %d of %d ratings leaves none to %s on", one_in,
+                         count, hold_out.held_left == 0 ? "test" : "train");
+    }
+    guint kept = 0;
+    for (int i = 0; i < count; i++) {
+        pk_rating rating = g_array_index(collector->train, pk_rating, i);
+        if (pd_hold_out_next(&hold_out)) {
+            g_array_append_val(collector->test, rating);
+        } else {
+            g_array_index(collector->train, pk_rating, kept++) = rating;
+        }
+    }
+    g_array_set_size(collector->train, kept);
+    return true;
 }
 
 static void renumber(Collector *collector)
@@ -58,14 +80,8 @@ static void renumber(Collector *collector)
     }
 }
 
-static PdRatings *take_sets(Collector *collector, uint32_t users, uint32_t items, GError **error)
+static PdRatings *take_sets(Collector *collector, uint32_t users, uint32_t items)
 {
-    if (collector->hold_out > 0 && (collector->test->len == 0 || collector->train->len == 0)) {
-        pd_refuse(error, "holding out one in %d of %u ratings leaves none to %s on",
-                  collector->hold_out, collector->train->len + collector->test->len,
-                  collector->test->len == 0 ? "test" : "train");
-        return NULL;
-    }
     PdRatings *ratings = g_new0(PdRatings, 1);
     ratings->train = ratings->test = (pk_ratings){.users = users, .items = items};
     ratings->train.entries = g_array_steal(collector->train, &ratings->train.count);
@@ -73,24 +89,20 @@ static PdRatings *take_sets(Collector *collector, uint32_t users, uint32_t items
     return ratings;
 }
 
-PdRatings *pd_ratings_read(const char *path, const char *test_path, int hold_out, GError **error)
+PdRatings *pd_ratings_read(const char *path, const char *test_path, int hold_out, uint32_t seed,
+                           GError **error)
 {
-    g_auto(Collector) collector = collector_new(hold_out);
-    if (!pd_rating_lines_read(path, collect_line, &collector, error)) {
+    g_auto(Collector) collector = collector_new();
+    if (!collect_file(&collector, path, collector.train, error) ||
+        !split(&collector, hold_out, seed, error) ||
+        (test_path != NULL && !collect_file(&collector, test_path, collector.test, error))) {
         return NULL;
     }
-    collector.hold_out = 1;
-    if (test_path != NULL && !pd_rating_lines_read(test_path, collect_line, &collector, error)) {
-        return NULL;
-    }
-    collector.hold_out = hold_out;
     renumber(&collector);
-    PdRatings *ratings = take_sets(&collector, collector.users.spellings->len,
-                                   collector.items.spellings->len, error);
-    if (ratings != NULL) {
-        ratings->user_ids = g_ptr_array_ref(collector.users.spellings);
-        ratings->item_ids = g_ptr_array_ref(collector.items.spellings);
-    }
+    PdRatings *ratings =
+        take_sets(&collector, collector.users.spellings->len, collector.items.spellings->len);
+    ratings->user_ids = g_ptr_array_ref(collector.users.spellings);
+    ratings->item_ids = g_ptr_array_ref(collector.items.spellings);
     return ratings;
 }
 
@@ -102,12 +114,15 @@ PdRatings *pd_ratings_generate(pk_graph_kind kind, pk_ratings size, uint64_t see
         pd_kernel_failed(error, &fault);
         return NULL;
     }
-    g_auto(Collector) collector = collector_new(hold_out);
-    for (size_t i = 0; i < size.count; i++) {
-        collect(&collector, size.entries[i]);
-    }
+    g_auto(Collector) collector = collector_new();
+    g_array_append_vals(collector.train, size.entries, (guint)size.count);
+    uint32_t users = size.users;
+    uint32_t items = size.items;
     pk_ratings_clear(&size);
-    return take_sets(&collector, size.users, size.items, error);
+    if (!split(&collector, hold_out, (uint32_t)seed, error)) {
+        return NULL;
+    }
+    return take_sets(&collector, users, items);
 }
 
 void pd_ratings_free(PdRatings *ratings)

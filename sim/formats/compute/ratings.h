@@ -15,9 +15,10 @@ typedef struct {
     GPtrArray *user_ids, *item_ids;
 } PdRatings;
 
-/* The test set is the file `test_path`, if that is not NULL, and every `hold_out`-th rating of
- * `path`, if that is not 0. Ratings keep their order. */
-PdRatings *pd_ratings_read(const char *path, const char *test_path, int hold_out, GError **error);
+/* The test set is the file `test_path`, if that is not NULL, and one in `hold_out` of the ratings
+ * of `path`, if that is not 0, which `seed` draws. Ratings keep their order. */
+PdRatings *pd_ratings_read(const char *path, const char *test_path, int hold_out, uint32_t seed,
+                           GError **error);
 
 /* The same for the `users`, `items` and `count` of `size`, generated. */
 PdRatings *pd_ratings_generate(pk_graph_kind kind, pk_ratings size, uint64_t seed, int hold_out,
