@@ -1,13 +1,14 @@
 #!/usr/bin/python3
 """Runs the steps of the example workflow that choose Paddock's commit, on a scratch repository."""
 
+import importlib
 import os
 import pathlib
 import subprocess
 import tempfile
 import unittest
 
-import yaml  # type: ignore[import]
+yaml = importlib.import_module("yaml")
 
 WORKFLOW = pathlib.Path(__file__).parents[2] / "examples/ci/workflow.yml"
 STEPS = {
