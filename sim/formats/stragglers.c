@@ -7,6 +7,8 @@
 #include "formats/shipped.h"
 #include "formats/straggler_log.h"
 
+#include <stdlib.h>
+
 typedef struct {
     int version;
     const char *name, *source;
@@ -79,7 +81,9 @@ static void divide_by_median(PdStragglerTrace *trace, const GArray *ranks)
         int rank = g_array_index(ranks, int, i / trace->steps);
         factors[i] = trace->slowdown[i % trace->steps * trace->ranks + rank];
     }
-    double median = pd_quantile(factors, (size_t)count, 0.5);
+    qsort(factors, (size_t)count, sizeof *factors, pd_compare_doubles);
+    /* Of two in the middle it is the lower, as one of a type's two GPUs may be a straggler. */
+    double median = factors[(count - 1) / 2];
     for (int i = 0; i < count; i++) {
         int rank = g_array_index(ranks, int, i / trace->steps);
         trace->slowdown[i % trace->steps * trace->ranks + rank] /= median;
