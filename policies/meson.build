@@ -22,3 +22,17 @@ foreach kind, modules : policy_lists
     )
   endforeach
 endforeach
+
+# No policy, but loaded into external ones. Those have no sanitizer's run-time library.
+policy_modules += shared_module(
+  'watcher',
+  '../sim/run/watcher.c',
+  name_prefix: '',
+  name_suffix: 'preload',
+  c_args: ['-D_GNU_SOURCE', '-fno-sanitize=all'],
+  link_args: '-fno-sanitize=all',
+  dependencies: dependency('dl'),
+  override_options: 'b_sanitize=none',
+  install: true,
+  install_dir: module_folder,
+)

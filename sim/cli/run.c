@@ -23,7 +23,8 @@ static bool run(const PdArguments *arguments, GError **error)
     for (guint i = 0; i < scenario->warnings->len; i++) {
         pd_print_warning("%s", (const char *)scenario->warnings->pdata[i]);
     }
-    PdSimulation simulation = {scenario, document, pd_flag_text(arguments, "out")};
+    PdSimulation simulation = {
+        .scenario = scenario, .document = document, .folder = pd_flag_text(arguments, "out")};
     json_auto_t *summary =
         pd_simulate(simulation, pd_flag_is_set(arguments, "force"), scenario->name, error);
     if (summary == NULL) {

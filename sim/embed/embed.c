@@ -1,4 +1,5 @@
 #include "formats/file_roles.h"
+#include "formats/run_inputs.h"
 #include "formats/scenario_file.h"
 #include "layout.h"
 #include "run/simulate.h"
@@ -81,10 +82,10 @@ static PdChild *launch(PaddockRun *run, GError **error)
     g_autoptr(PdNode) document =
         pd_scenario_load(run->scenario, (const char *const *)run->overrides->pdata, error);
     g_autoptr(PdScenario) scenario = document != NULL ? pd_scenario_read(document, error) : NULL;
-    if (scenario == NULL) {
+    if (scenario == NULL || !pd_scenario_protect_inputs(document, scenario, error)) {
         return NULL;
     }
-    PdSimulation simulation = {scenario, document, NULL};
+    PdSimulation simulation = {.scenario = scenario, .document = document, .home = run->folder};
     if (run->folder != NULL) {
         run->staging = pd_staging_new(run->folder, &pd_run_kind, run->replace, error);
         if (run->staging == NULL) {

@@ -30,6 +30,8 @@ sim_sources += files(
   'points.c',
   'policy_block.c',
   'pollux.c',
+  'run_inputs.c',
+  'run_policies.c',
   'scenario_file.c',
   'scenario_load.c',
   'servers_block.c',

@@ -107,3 +107,14 @@ char *pd_path_relative(const char *folder, const char *path)
     g_autofree char *rest = g_strjoinv("/", to + shared);
     return g_string_free(g_string_append(way, rest), FALSE);
 }
+
+char *pd_path_escape(const char *path)
+{
+    return g_uri_escape_string(path, G_URI_RESERVED_CHARS_ALLOWED_IN_PATH " ", TRUE);
+}
+
+char *pd_path_unescape(const char *text)
+{
+    char *path = g_uri_unescape_string(text, NULL);
+    return path != NULL ? path : g_strdup(text);
+}

@@ -21,3 +21,7 @@ char *pd_path_resolve(const char *path);
 
 /* The way from a folder to a path, such as "../data.csv". Both are absolute and canonical. */
 char *pd_path_relative(const char *folder, const char *path);
+
+/* A path as text that JSON can hold: bytes that are not UTF-8, and %, become %XX. And back. */
+char *pd_path_escape(const char *path);
+char *pd_path_unescape(const char *text);

@@ -1,25 +1,72 @@
 /* Loads a scenario's document from a name, a file or a run folder. */
 #include "formats/overrides.h"
+#include "formats/run_inputs.h"
+#include "formats/run_policies.h"
 #include "formats/scenario_file.h"
 #include "formats/shipped.h"
+#include "formats/summary.h"
 
-PdNode *pd_scenario_load(const char *reference, const char *const *overrides, GError **error)
+static const char saved_name[] = "scenario.yaml";
+
+/* The folder, if the reference is to a folder with a scenario.yaml or to that file; else NULL. */
+static char *folder_of(const char *reference)
 {
-    g_autofree char *saved = g_build_filename(reference, "scenario.yaml", NULL);
     g_autoptr(GPtrArray) shipped = pd_shipped_names(PD_SHIPPED_SCENARIO);
-    bool is_run = g_file_test(saved, G_FILE_TEST_IS_REGULAR) &&
-                  !g_strv_contains((const char *const *)shipped->pdata, reference);
-    g_autoptr(PdNode) document =
-        pd_shipped_load(is_run ? saved : reference, PD_SHIPPED_SCENARIO, error);
-    if (document == NULL || !pd_scenario_inline(document, error)) {
-        return NULL;
+    g_autofree char *saved = g_build_filename(reference, saved_name, NULL);
+    if (g_file_test(saved, G_FILE_TEST_IS_REGULAR) &&
+        !g_strv_contains((const char *const *)shipped->pdata, reference)) {
+        return g_strdup(reference);
     }
+    g_autofree char *name = g_path_get_basename(reference);
+    if (g_str_equal(name, saved_name) && g_file_test(reference, G_FILE_TEST_IS_REGULAR)) {
+        return g_path_get_dirname(reference);
+    }
+    return NULL;
+}
+
+static bool apply_overrides(PdNode *document, const char *const *overrides, GError **error)
+{
     for (; overrides != NULL && *overrides != NULL; overrides++) {
         g_autofree char *path = NULL;
         PdNode *value = pd_override_parse(*overrides, &path, error);
         if (value == NULL || !pd_scenario_set(document, path, value, error)) {
-            return NULL;
+            return false;
         }
     }
-    return g_steal_pointer(&document);
+    return true;
+}
+
+static bool rerun(const char *folder, PdNode *document, const char *const *overrides,
+                  GError **error)
+{
+    /* Paddock 0.1 kept no inputs.json, and left out an allreduce that was then the default. */
+    if (!pd_run_inputs_exist(folder)) {
+        json_auto_t *summary = pd_summary_read(folder, NULL);
+        if (!apply_overrides(document, overrides, error)) {
+            return false;
+        }
+        pd_policies_restore(summary, document);
+        return true;
+    }
+    json_auto_t *inputs = pd_run_inputs_read(folder, error);
+    if (inputs == NULL) {
+        return false;
+    }
+    pd_run_inputs_follow(inputs, folder, document);
+    return apply_overrides(document, overrides, error) &&
+           pd_run_inputs_check(inputs, folder, document, error);
+}
+
+PdNode *pd_scenario_load(const char *reference, const char *const *overrides, GError **error)
+{
+    g_autofree char *folder = folder_of(reference);
+    g_autofree char *saved = folder != NULL ? g_build_filename(folder, saved_name, NULL) : NULL;
+    g_autoptr(PdNode) document =
+        pd_shipped_load(saved != NULL ? saved : reference, PD_SHIPPED_SCENARIO, error);
+    if (document == NULL || !pd_scenario_inline(document, error)) {
+        return NULL;
+    }
+    bool is_sound = folder != NULL ? rerun(folder, document, overrides, error)
+                                   : apply_overrides(document, overrides, error);
+    return is_sound ? g_steal_pointer(&document) : NULL;
 }

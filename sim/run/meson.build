@@ -6,6 +6,7 @@ sim_sources += files(
   'folder_kinds.c',
   'folder_record.c',
   'interrupt.c',
+  'loaded.c',
   'progress.c',
   'simulate.c',
   'staging.c',

@@ -9,9 +9,21 @@ typedef struct {
     const PdScenario *scenario;
     const PdNode *document; /* resolved by reading the scenario from it */
     const char *folder;     /* that exists, to write the run into; NULL for none */
+    const char *home;       /* where that folder will be in the end */
 } PdSimulation;
 
-/* A PdWork for a PdSimulation. Returns the run's summary. */
+/* What a study needs to know of a run besides its summary. */
+typedef struct {
+    json_t *loaded;  /* as pd_watch_files gives it, or NULL; the caller frees it */
+    bool is_unsaved; /* the error is a failure to write, and no fault of the scenario's */
+} PdRunReport;
+
+/* Runs it in this process, which must be a child. Returns the run's summary. `report` may be NULL.
+ */
+json_t *pd_simulation_run(const PdSimulation *run, PdPulse *pulse, PdRunReport *report,
+                          GError **error);
+
+/* The same as a PdWork. */
 json_t *pd_simulation_work(void *simulation, PdPulse *pulse, GError **error);
 
 /* Runs it in a child and waits. `simulation.folder` need not exist, and appears when it is whole;

@@ -2,16 +2,11 @@
 
 #include "formats/module.h"
 #include "formats/paths.h"
+#include "formats/run_inputs.h"
 #include "formats/shipped.h"
+#include "run/loaded.h"
 
-#include <stdio.h>
 #include <string.h>
-
-struct PdFingerprinter {
-    GHashTable *digests; /* by path */
-    GPtrArray *modules;  /* the paths of the shipped ones */
-    GPtrArray *common;   /* the paths that every run depends on */
-};
 
 /* The digest tells changes apart and guards no secret, so the fastest will do. */
 static GChecksum *new_checksum(void)
@@ -25,102 +20,99 @@ static void add_text(GChecksum *sum, const char *text)
     g_checksum_update(sum, (const guchar *)text, (gssize)strlen(text) + 1);
 }
 
-static void add_contents(GChecksum *sum, const char *path)
-{
-    FILE *file = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? fopen(path, "rbe") : NULL;
-    if (file == NULL) {
-        return;
-    }
-    guchar block[1 << 16];
-    for (size_t got; (got = fread(block, 1, sizeof block, file)) > 0;) {
-        g_checksum_update(sum, block, (gssize)got);
-    }
-    fclose(file);
-}
-
-/* A file, or the files that lie directly in a folder. Prices change no run. */
-static void add_path(PdFingerprinter *self, GChecksum *sum, const char *path)
-{
-    if (!g_hash_table_contains(self->digests, path)) {
-        g_autoptr(GChecksum) own = new_checksum();
-        g_autoptr(GPtrArray) names = pd_folder_list(path, "");
-        add_contents(own, path);
-        for (guint i = 0; i < names->len; i++) {
-            g_autofree char *inner = g_build_filename(path, names->pdata[i], NULL);
-            if (!g_str_has_suffix(inner, "/kinds/prices.yaml")) {
-                add_contents(own, inner);
-            }
-        }
-        g_hash_table_insert(self->digests, g_strdup(path), g_strdup(g_checksum_get_string(own)));
-    }
-    add_text(sum, g_hash_table_lookup(self->digests, path));
-}
-
-static void add_shipped_policy(PdFingerprinter *self, GChecksum *sum, const char *name)
-{
-    for (guint i = 0; i < self->modules->len; i++) {
-        const char *dash = strchr(pd_path_stem(self->modules->pdata[i]), '-');
-        if (dash != NULL && g_ascii_strcasecmp(dash + 1, name) == 0) {
-            add_path(self, sum, self->modules->pdata[i]);
-        }
-    }
-}
-
-/* Reading a scenario has made the paths in it absolute. */
-static void add_node(PdFingerprinter *self, GChecksum *sum, const PdNode *node)
+static void add_node(GChecksum *sum, const PdNode *node)
 {
     guchar kind = (guchar)node->kind;
     g_checksum_update(sum, &kind, 1);
     add_text(sum, node->key);
     add_text(sum, node->text);
-    if (node->text != NULL && g_path_is_absolute(node->text)) {
-        add_path(self, sum, node->text);
-    } else if (node->text != NULL && node->key != NULL &&
-               g_ascii_strcasecmp(node->key, "policy") == 0) {
-        add_shipped_policy(self, sum, node->text);
-    }
     for (int i = 0; i < pd_node_count(node); i++) {
-        add_node(self, sum, pd_node_at(node, i));
+        add_node(sum, pd_node_at(node, i));
     }
     add_text(sum, "end");
 }
 
-PdFingerprinter *pd_fingerprinter_new(void)
+static PdFingerprint shorten(GChecksum *sum)
 {
-    PdFingerprinter *self = g_new(PdFingerprinter, 1);
-    *self = (PdFingerprinter){g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
-                              pd_module_list(), g_ptr_array_new_with_free_func(g_free)};
-    g_ptr_array_add(self->common, g_strdup("/proc/self/exe"));
-    g_ptr_array_add(self->common, pd_shipped_path("platforms/kinds"));
-    g_ptr_array_add(self->common, pd_shipped_path("platforms/gpus"));
-    return self;
+    PdFingerprint fingerprint;
+    g_strlcpy(fingerprint.text, g_checksum_get_string(sum), sizeof fingerprint.text);
+    return fingerprint;
 }
 
-void pd_fingerprinter_free(PdFingerprinter *self)
-{
-    g_hash_table_unref(self->digests);
-    g_ptr_array_unref(self->modules);
-    g_ptr_array_unref(self->common);
-    g_free(self);
-}
-
-PdFingerprint pd_fingerprint(PdFingerprinter *self, const PdNode *document,
-                             const PdScenario *scenario)
+PdFingerprint pd_fingerprint_text(const char *text)
 {
     g_autoptr(GChecksum) sum = new_checksum();
-    for (guint i = 0; i < self->common->len; i++) {
-        add_path(self, sum, self->common->pdata[i]);
+    add_text(sum, text);
+    return shorten(sum);
+}
+
+PdFingerprint pd_fingerprint_document(const PdNode *document)
+{
+    g_autoptr(GChecksum) sum = new_checksum();
+    for (int i = 0; i < pd_node_count(document); i++) {
+        if (g_ascii_strcasecmp(pd_node_at(document, i)->key, "seed") != 0) {
+            add_node(sum, pd_node_at(document, i));
+        }
     }
-    add_node(self, sum, document);
+    return shorten(sum);
+}
+
+/* Adds the shipped modules of that name, of any kind. */
+static void list_shipped_policy(const GPtrArray *modules, const char *name, GPtrArray *paths)
+{
+    for (guint i = 0; i < modules->len; i++) {
+        const char *dash = strchr(pd_path_stem(modules->pdata[i]), '-');
+        if (dash != NULL && g_ascii_strcasecmp(dash + 1, name) == 0) {
+            g_ptr_array_add(paths, g_strdup(modules->pdata[i]));
+        }
+    }
+}
+
+static void list_named_policies(const GPtrArray *modules, const PdNode *node, GPtrArray *paths)
+{
+    if (node->text != NULL && node->key != NULL && g_ascii_strcasecmp(node->key, "policy") == 0) {
+        list_shipped_policy(modules, node->text, paths);
+    }
+    for (int i = 0; i < pd_node_count(node); i++) {
+        list_named_policies(modules, pd_node_at(node, i), paths);
+    }
+}
+
+static GPtrArray *list_paths(const PdNode *document, const PdScenario *scenario)
+{
+    GPtrArray *paths = pd_scenario_inputs(document, scenario);
+    g_autoptr(GPtrArray) modules = pd_module_list();
+    list_named_policies(modules, document, paths);
     /* The document does not name the policies that are defaults. */
     for (guint i = 0; i < scenario->jobs->len; i++) {
         const PdJobSpec *job = &g_array_index(scenario->jobs, PdJobSpec, i);
         const PdPolicy *policies[] = {job->batch.policy, job->sync.policy, job->allreduce.policy};
         for (size_t kind = 0; kind < G_N_ELEMENTS(policies); kind++) {
-            add_shipped_policy(self, sum, policies[kind] != NULL ? policies[kind]->name : "");
+            list_shipped_policy(modules, policies[kind] != NULL ? policies[kind]->name : "", paths);
         }
     }
-    PdFingerprint fingerprint;
-    g_strlcpy(fingerprint.text, g_checksum_get_string(sum), sizeof fingerprint.text);
-    return fingerprint;
+    for (guint i = 0, count = paths->len; i < count; i++) {
+        pd_module_libraries(paths->pdata[i], paths);
+    }
+    g_ptr_array_add(paths, g_strdup("/proc/self/exe"));
+    g_ptr_array_add(paths, pd_shipped_path("platforms/kinds"));
+    g_ptr_array_add(paths, pd_shipped_path("platforms/gpus"));
+    return paths;
+}
+
+PdFingerprint pd_fingerprint(PdWitness *witness, const PdNode *document, const PdScenario *scenario)
+{
+    g_autoptr(GChecksum) sum = new_checksum();
+    add_text(sum, pd_fingerprint_document(document).text);
+    g_autoptr(GPtrArray) paths = list_paths(document, scenario);
+    for (guint i = 0; i < paths->len; i++) {
+        g_autoptr(GPtrArray) files = pd_path_files(paths->pdata[i]);
+        for (guint f = 0; f < files->len; f++) {
+            /* Prices change no run. */
+            if (!g_str_has_suffix(files->pdata[f], "/kinds/prices.yaml")) {
+                add_text(sum, pd_witness_checksum(witness, files->pdata[f]));
+            }
+        }
+    }
+    return shorten(sum);
 }

@@ -1,21 +1,21 @@
-/* A digest of all that a run's result depends on besides its seed, so that a sweep knows which of
- * its finished runs still hold. */
+/* A digest of all that is known of a run before it starts, besides its seed, so that a sweep knows
+ * which of its finished runs still hold. */
 #pragma once
 
 #include "formats/node.h"
 #include "scenario/scenario.h"
+#include "study/witness.h"
 
 typedef struct {
     char text[17];
 } PdFingerprint;
 
-/* Remembers the digests of files, each of which is read once. */
-typedef struct PdFingerprinter PdFingerprinter;
-
-PdFingerprinter *pd_fingerprinter_new(void);
-void pd_fingerprinter_free(PdFingerprinter *self);
-
-/* Covers the resolved document, the files and policy modules that it names, the shipped link kinds
- * and GPU profiles, and this program. */
-PdFingerprint pd_fingerprint(PdFingerprinter *self, const PdNode *document,
+/* Covers the resolved document, the files and policy modules that it names, those modules' shared
+ * libraries, the shipped link kinds and GPU profiles, and this program. The files count as the
+ * witness first saw them. */
+PdFingerprint pd_fingerprint(PdWitness *witness, const PdNode *document,
                              const PdScenario *scenario);
+
+/* Of the resolved document alone, without its seed; and of any text. */
+PdFingerprint pd_fingerprint_document(const PdNode *document);
+PdFingerprint pd_fingerprint_text(const char *text);

@@ -7,6 +7,7 @@ sim_sources += files(
   'slurm.c',
   'sweep.c',
   'tuning.c',
+  'witness.c',
   'workspace.c',
 )
 subdir('plot')

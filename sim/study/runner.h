@@ -16,13 +16,15 @@ typedef struct {
     } at[2]; /* the study's `vary`, and the variant's `tune` */
     PdSeeds seeds;
     PdKeep keep;
-    PdFingerprint fingerprint; /* set by pd_runner_check */
+    PdFingerprint fingerprint, document_print; /* set by pd_runner_check */
 } PdSetup;
 
 typedef struct {
     char *folder; /* that holds `runs`; NULL if no run is kept */
+    char *home;   /* where that folder's contents will be in the end */
     PdJournal *journal;
-    PdFingerprinter *fingerprinter;
+    PdWitness *witness;
+    GHashTable *changes; /* for a list of loaded files, the one that has changed or NULL */
     GPtrArray *warnings; /* from the scenarios, each once; interned */
     int parallel;
     double timeout_s;
@@ -35,11 +37,18 @@ PdRunner *pd_runner_new(const char *folder, int parallel, double timeout_s);
 void pd_runner_free(PdRunner *runner);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PdRunner, pd_runner_free)
 
+/* Goes on in another folder, with an empty journal. Its home stays. */
+void pd_runner_move(PdRunner *runner, const char *folder);
+
+/* The file that a finished run loaded and that has changed since, or NULL. */
+const char *pd_runner_find_change(const PdRunner *runner, const json_t *measures);
+
 /* Checks a set-up as a run would, and takes its fingerprint. */
 bool pd_runner_check(PdRunner *runner, PdSetup *setup, GError **error);
 
 /* Does the runs of a GArray of checked PdSetup that are not in the journal. A run that fails is an
- * outcome, not an error. */
+ * outcome, not an error. A write that fails is one, and so is a change in what the runs depend on.
+ */
 bool pd_runner_run(PdRunner *runner, const GArray *setups, const char *label, GError **error);
 /* How many those are. */
 int pd_runner_missing(const PdRunner *runner, const GArray *setups);

@@ -10,6 +10,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+static const char script_start[] = "#!/bin/sh\nset -e\nexec >>\"";
+
 static void append_word(GString *script, const char *word)
 {
     g_autofree char *quoted = g_shell_quote(word);
@@ -17,21 +19,32 @@ static void append_word(GString *script, const char *word)
 }
 
 /* Users' text reaches the script in quoted words only, and never in an #SBATCH line. */
-static char *script_text(const PdSlurmArray *array, const char *phase, int tasks)
+static char *script_text(const PdSlurmArray *array, const char *work_folder, const char *phase,
+                         int tasks)
 {
     g_autofree char *here = g_get_current_dir();
-    GString *script = g_string_new("#!/bin/sh\nset -e\n");
-    g_string_append_printf(script, "exec >>\"%s-$SLURM_ARRAY_TASK_ID.log\" 2>&1\ncd", phase);
+    GString *script = g_string_new(script_start);
+    g_string_append_printf(script, "%s-$SLURM_ARRAY_TASK_ID.log\" 2>&1\ncd", phase);
     append_word(script, here);
     g_string_append(script, "\ncpus=${SLURM_CPUS_ON_NODE:-1}\nexec");
     for (const char *const *word = array->command; *word != NULL; word++) {
         append_word(script, *word);
     }
+    g_autofree char *out = g_strconcat("--out=", work_folder, NULL);
+    append_word(script, out);
     g_string_append_printf(script,
                            " -j $((cpus < %d ? cpus : %d)) --phase %s"
                            " --share \"$SLURM_ARRAY_TASK_ID/%d\"\n",
                            PD_MOST_PARALLEL, PD_MOST_PARALLEL, phase, tasks);
     return g_string_free(script, FALSE);
+}
+
+static bool check_is_ours(const char *script_path, GError **error)
+{
+    g_autofree char *text = NULL;
+    return !g_file_get_contents(script_path, &text, NULL, NULL) ||
+           g_str_has_prefix(text, script_start) ||
+           pd_refuse(error, "%s is a file that Paddock did not make; move it away", script_path);
 }
 
 typedef struct {
@@ -125,17 +138,18 @@ static bool cancel(const char *job, const char *cluster, GError **error)
                : pd_fail(error, "interrupted; see with squeue whether the array is still queued");
 }
 
-bool pd_slurm_delegate(void *data, PdPhase phase, int missing, GError **error)
+bool pd_slurm_delegate(void *data, const char *work_folder, PdPhase phase, int missing,
+                       GError **error)
 {
     const PdSlurmArray *array = data;
     g_auto(GStrv) phases = g_strsplit(PD_PHASE_NAMES, "|", -1);
     g_autofree char *folder = g_build_filename(array->folder, "slurm", NULL);
     g_autofree char *path = g_strdup_printf("%s/%s.sh", folder, phases[phase]);
     int tasks = MIN(array->tasks, missing);
-    g_autofree char *script = script_text(array, phases[phase], tasks);
+    g_autofree char *script = script_text(array, work_folder, phases[phase], tasks);
     g_auto(PdInterrupts) interrupts = pd_interrupts_hold();
     Submission submission = {0};
-    if (!pd_text_write(path, script, error) ||
+    if (!check_is_ours(path, error) || !pd_text_write(path, script, error) ||
         !submit(array, folder, phases[phase], tasks, &submission, error)) {
         return false;
     }

@@ -7,7 +7,7 @@ typedef struct {
     const char *name;
     const char *folder;         /* the sweep's; scripts and logs go into its `slurm` */
     int tasks;                  /* the most in an array */
-    const char *const *command; /* the words that run the sweep; --share and --phase are added */
+    const char *const *command; /* the words that run the sweep, but --out, --share and --phase */
     const char *const *options; /* for sbatch, such as "--partition=short" */
 } PdSlurmArray;
 
@@ -16,4 +16,5 @@ bool pd_slurm_check_options(const char *const *options, GError **error);
 
 /* A sweep's `delegate` for a PdSlurmArray. It submits the array and waits for its end. Ctrl-C
  * cancels it. */
-bool pd_slurm_delegate(void *data, PdPhase phase, int missing, GError **error);
+bool pd_slurm_delegate(void *data, const char *work_folder, PdPhase phase, int missing,
+                       GError **error);

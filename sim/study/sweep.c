@@ -1,8 +1,8 @@
 #include "study/sweep.h"
 
 #include "base/arrays.h"
+#include "run/staging.h"
 #include "study/tuning.h"
-#include "study/workspace.h"
 
 typedef struct {
     const PdStudy *study;
@@ -107,7 +107,7 @@ static bool run_phase(const Campaign *campaign, const PdSweepSettings *settings,
     if (missing == 0) {
         return true;
     }
-    if (!settings->delegate(settings->data, phase, missing, error) ||
+    if (!settings->delegate(settings->data, runner->folder, phase, missing, error) ||
         !pd_journal_read(runner->journal, error)) {
         return false;
     }
@@ -134,35 +134,98 @@ static void gather_rows(const Campaign *campaign)
     }
 }
 
-static bool save(const Campaign *campaign, GError **error)
+static void add_ids(GHashTable *ids, const PdSetup *setup)
 {
-    return pd_workspace_tidy(campaign->runner, campaign->trials, campaign->cells, error) &&
-           (campaign->trials->len == 0 ||
-            pd_tuning_write(campaign->study, campaign->runner, campaign->trials, campaign->cells,
+    for (int seed = 0; seed < setup->seeds.count; seed++) {
+        g_hash_table_add(ids, g_strdup(pd_run_id(setup, seed).text));
+    }
+}
+
+/* The set of the runs that the study needs. Before tuning, any candidate may yet be reported. */
+static GHashTable *needed_ids(const Campaign *campaign, bool is_tuned, GError **error)
+{
+    g_autoptr(GHashTable) ids = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < campaign->trials->len; i++) {
+        add_ids(ids, &g_array_index(campaign->trials, PdSetup, i));
+    }
+    for (guint i = 0; i < campaign->cells->len; i++) {
+        PdSetup cell = g_array_index(campaign->cells, PdSetup, i);
+        const PdNode *tune = cell.at[1].grid;
+        if (is_tuned || tune == NULL) {
+            add_ids(ids, &cell);
+            continue;
+        }
+        for (cell.at[1].point = 0; cell.at[1].point < pd_grid_size(tune); cell.at[1].point++) {
+            if (!check(campaign, &cell, error)) {
+                return NULL;
+            }
+            add_ids(ids, &cell);
+        }
+    }
+    return g_steal_pointer(&ids);
+}
+
+/* All the tables replace the earlier ones together. */
+static bool write_tables(const Campaign *campaign, GError **error)
+{
+    g_autoptr(PdStaging) staging =
+        pd_staging_new(campaign->runner->folder, &pd_sweep_tables_kind, true, error);
+    if (staging == NULL) {
+        return false;
+    }
+    PdRunner staged = *campaign->runner;
+    staged.folder = staging->path;
+    return (campaign->trials->len == 0 ||
+            pd_tuning_write(campaign->study, &staged, campaign->trials, campaign->cells,
                             campaign->sweep, error)) &&
-           pd_sweep_write(campaign->sweep, campaign->runner->folder, error);
+           pd_sweep_write(campaign->sweep, staging->path, error) &&
+           pd_staging_commit(staging, error);
+}
+
+static bool carry_out(Campaign *campaign, const PdSweepSettings *settings, GError **error)
+{
+    const GPtrArray *warnings = campaign->runner->warnings;
+    for (guint i = 0; settings->warn != NULL && i < warnings->len; i++) {
+        settings->warn("%s", (const char *)warnings->pdata[i]);
+    }
+    if (!run_phase(campaign, settings, PD_PHASE_TUNE, error) ||
+        !settle_tuned_cells(campaign, error) ||
+        !run_phase(campaign, settings, PD_PHASE_REPORT, error)) {
+        return false;
+    }
+    gather_rows(campaign);
+    return true;
+}
+
+static bool carry_out_in_folder(Campaign *campaign, const PdSweepSettings *settings, GError **error)
+{
+    PdRunner *runner = campaign->runner;
+    PdEarlierRuns earlier = settings->earlier;
+    g_autoptr(GHashTable) possible = needed_ids(campaign, false, error);
+    g_auto(PdWorkspaceLock) lock =
+        possible != NULL ? pd_workspace_open(runner, campaign->sweep, possible, &earlier, error)
+                         : -1;
+    if (lock < 0) {
+        return false;
+    }
+    if (!carry_out(campaign, settings, error)) {
+        pd_workspace_abandon(runner);
+        return false;
+    }
+    g_autoptr(GHashTable) needed = needed_ids(campaign, true, error);
+    return write_tables(campaign, error) && pd_workspace_finish(runner, needed, earlier, error);
 }
 
 PdSweep *pd_sweep_run(const PdStudy *study, PdRunner *runner, const PdSweepSettings *settings,
                       GError **error)
 {
     g_auto(Campaign) campaign = campaign_new(study, runner);
-    g_auto(PdWorkspaceLock) lock = -1;
-    if (!plan(&campaign, error) ||
-        (runner->folder != NULL &&
-         (lock = pd_workspace_open(runner, campaign.sweep, settings->force, error)) < 0)) {
+    if (!plan(&campaign, error)) {
         return NULL;
     }
-    for (guint i = 0; settings->warn != NULL && i < runner->warnings->len; i++) {
-        settings->warn("%s", (const char *)runner->warnings->pdata[i]);
-    }
-    if (!run_phase(&campaign, settings, PD_PHASE_TUNE, error) ||
-        !settle_tuned_cells(&campaign, error) ||
-        !run_phase(&campaign, settings, PD_PHASE_REPORT, error)) {
-        return NULL;
-    }
-    gather_rows(&campaign);
-    return lock < 0 || save(&campaign, error) ? g_steal_pointer(&campaign.sweep) : NULL;
+    bool is_done = runner->folder != NULL ? carry_out_in_folder(&campaign, settings, error)
+                                          : carry_out(&campaign, settings, error);
+    return is_done ? g_steal_pointer(&campaign.sweep) : NULL;
 }
 
 bool pd_sweep_share(const PdStudy *study, PdRunner *runner, PdPhase phase, GError **error)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "formats/studies/sweep_folder.h"
-#include "study/runner.h"
+#include "study/workspace.h"
 
 /* Tuning must end before the reported runs can start. */
 typedef enum {
@@ -12,10 +12,10 @@ typedef enum {
 #define PD_PHASE_NAMES "tune|report"
 
 typedef struct {
-    bool force; /* start afresh */
-    /* Has other processes do the `missing` runs of a phase, through pd_sweep_share. If it is NULL,
-     * they are done here. */
-    bool (*delegate)(void *data, PdPhase phase, int missing, GError **error);
+    PdEarlierRuns earlier;
+    /* Has other processes do the `missing` runs of a phase, through pd_sweep_share in `folder`. If
+     * it is NULL, they are done here. */
+    bool (*delegate)(void *data, const char *folder, PdPhase phase, int missing, GError **error);
     void (*warn)(const char *format, ...) G_GNUC_PRINTF(1, 2);
     void *data;
 } PdSweepSettings;

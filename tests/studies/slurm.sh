@@ -104,6 +104,10 @@ echo "ok: an array gives the same bytes, and odd names stay text"
 "${sweep[@]}" --out "$odd" --slurm 3 --seeds 5 2>&1 >/dev/null | grep '^4 new runs'
 echo "ok: only new runs are submitted"
 
+"${sweep[@]}" --out "$odd" --slurm 3 --force >/dev/null
+diff -r --exclude=slurm here "$odd"
+echo "ok: an array replaces a sweep"
+
 "${sweep[@]}" --out 'back\slash' --slurm 1 --sbatch=--exclusive >/dev/null
 diff -r --exclude=slurm here 'back\slash'
 [ -e 'back\slash/slurm/report-0.log' ]

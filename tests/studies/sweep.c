@@ -104,10 +104,11 @@ static void only_runs_whose_inputs_changed_are_done_again(void)
     paddock_says("0 new runs*", "sweep edit.yaml --out edit");
     paddock_says("2 new runs*", "sweep edit.yaml --out edit --seeds 4");
     copy_tree(built_path("tests/unit/proportional.so"), "mine.so");
-    paddock_says("3 new runs*", "sweep edit.yaml --out edit");
+    paddock_says("3 new runs*", "sweep edit.yaml --out edit --force --reuse");
     paddock_ok("sweep edit.yaml --out fresh");
     assert_same_folders("edit", "fresh");
-    paddock_says("6 new runs*", "sweep edit.yaml --out edit --set workload.gradient=11MB");
+    paddock_says("6 new runs*",
+                 "sweep edit.yaml --out edit --force --reuse --set workload.gradient=11MB");
     paddock_says("6 new runs*", "sweep edit.yaml --out fresh --force");
 }
 

@@ -1,11 +1,18 @@
 #include "cli/importers/answers.h"
 
 #include "formats/importers/step_log.h"
-#include "run/simulate.h"
+#include "formats/run_inputs.h"
 #include "run/staging.h"
 #include "scenario/workload.h"
 
 #include <stdio.h>
+
+static bool record_log(const char *log, const char *folder, const char *home, GError **error)
+{
+    json_auto_t *inputs = pd_run_inputs_new();
+    pd_run_inputs_add_named(inputs, log, NULL, home);
+    return pd_run_inputs_write(inputs, folder, error);
+}
 
 static bool run(const PdArguments *arguments, GError **error)
 {
@@ -24,7 +31,8 @@ static bool run(const PdArguments *arguments, GError **error)
     json_auto_t *summary = staging != NULL ? pd_step_log_import(&import, pd_operands(arguments)[0],
                                                                 batch, staging->path, error)
                                            : NULL;
-    if (summary == NULL || !pd_staging_commit(staging, error)) {
+    if (summary == NULL || !record_log(pd_operands(arguments)[0], staging->path, out, error) ||
+        !pd_staging_commit(staging, error)) {
         return false;
     }
     pd_import_print_notes(&import);

@@ -2,6 +2,7 @@
 #include "formats/output.h"
 #include "formats/scenario_file.h"
 #include "formats/yaml.h"
+#include "run/folder_kinds.h"
 
 #include <string.h>
 
@@ -90,14 +91,18 @@ static PdSweep *run_variants(const PdArguments *arguments, GError **error)
     }
     const char *folder = pd_flag_text(arguments, "out");
     g_autoptr(PdRunner) runner = pd_runner_new(folder, parallel, study->timeout_s);
-    PdSweepSettings settings = {.force = pd_flag_is_set(arguments, "force"),
-                                .warn = pd_print_warning};
-    /* Comparisons of one scenario share its name, so that would not keep one from replacing
-     * another. */
-    g_autofree char *results = g_build_filename(folder != NULL ? folder : ".", "results.csv", NULL);
-    return folder == NULL || pd_output_check(results, settings.force, error)
-               ? pd_sweep_run(study, runner, &settings, error)
-               : NULL;
+    PdSweepSettings settings = {.warn = pd_print_warning};
+    if (pd_flag_is_set(arguments, "force")) {
+        settings.earlier = PD_EARLIER_REPLACE;
+    } else if (folder != NULL && pd_folder_is_of_kind(folder, &pd_sweep_kind)) {
+        /* Comparisons of one scenario share its name, so that would not keep one's table from
+         * replacing another's. */
+        g_autofree char *results = g_build_filename(folder, "results.csv", NULL);
+        if (!pd_output_check(results, false, error)) {
+            return NULL;
+        }
+    }
+    return pd_sweep_run(study, runner, &settings, error);
 }
 
 static PdSweep *read_finished(const PdArguments *arguments, GError **error)

@@ -4,10 +4,11 @@
 
 #include <stdio.h>
 
-/* The command that a Slurm task runs, to read the same study as we did. */
+/* The command that a Slurm task runs, to read the same study as we did. The folder is added to it.
+ */
 static GPtrArray *task_command(const PdArguments *arguments)
 {
-    static const char *const passed_on[] = {"out", "seeds", "set", "price", "timeout"};
+    static const char *const passed_on[] = {"seeds", "set", "price", "timeout"};
     GPtrArray *words = g_ptr_array_new_null_terminated(1, g_free, TRUE);
     g_ptr_array_add(words, g_file_read_link("/proc/self/exe", NULL));
     g_ptr_array_add(words, g_strdup("sweep"));
@@ -42,11 +43,19 @@ static bool do_share(const PdStudy *study, PdRunner *runner, const PdArguments *
            pd_sweep_share(study, runner, (PdPhase)phase, error);
 }
 
+static PdEarlierRuns earlier_runs(const PdArguments *arguments)
+{
+    if (pd_flag_is_set(arguments, "reuse")) {
+        return PD_EARLIER_REUSE;
+    }
+    return pd_flag_is_set(arguments, "force") ? PD_EARLIER_REPLACE : PD_EARLIER_RESUME;
+}
+
 static bool do_all(const PdStudy *study, PdRunner *runner, const PdArguments *arguments,
                    GError **error)
 {
     g_autoptr(GPtrArray) command = task_command(arguments);
-    PdSlurmArray array = {study->name, runner->folder, 0, (const char *const *)command->pdata,
+    PdSlurmArray array = {study->name, runner->home, 0, (const char *const *)command->pdata,
                           pd_flag_values(arguments, "sbatch")};
     if (!pd_flag_count(arguments, "slurm", 1, PD_MOST_RUNS, &array.tasks, error) ||
         !pd_slurm_check_options(array.options, error)) {
@@ -56,15 +65,14 @@ static bool do_all(const PdStudy *study, PdRunner *runner, const PdArguments *ar
         return pd_refuse(error, "a Slurm task uses the processors that it is given; ask for them "
                                 "with --sbatch=--cpus-per-task=N, not -j");
     }
-    PdSweepSettings settings = {pd_flag_is_set(arguments, "force"),
-                                array.tasks > 0 ? pd_slurm_delegate : NULL, pd_print_warning,
-                                &array};
+    PdSweepSettings settings = {earlier_runs(arguments), array.tasks > 0 ? pd_slurm_delegate : NULL,
+                                pd_print_warning, &array};
     g_autoptr(PdSweep) sweep = pd_sweep_run(study, runner, &settings, error);
     if (sweep == NULL) {
         return false;
     }
     fprintf(stderr, "%d new runs; %d rows in %s/results.csv\n", runner->ran,
-            pd_sweep_row_count(sweep), runner->folder);
+            pd_sweep_row_count(sweep), runner->home);
     return pd_sweep_report(sweep, arguments, error);
 }
 
@@ -83,6 +91,7 @@ static bool run(const PdArguments *arguments, GError **error)
         return pd_refuse(error, "name a folder for the results with --out DIR");
     }
     if (!check_needs(arguments, "sbatch", "slurm", error) ||
+        !check_needs(arguments, "reuse", "force", error) ||
         !check_needs(arguments, "phase", "share", error) ||
         !pd_flag_jobs(arguments, &parallel, error)) {
         return false;
@@ -108,7 +117,7 @@ const PdCommand pd_sweep_command = {
     "sweep study.yaml --out out/quick --seeds 2 --set stop.steps=100\n"
     "sweep study.yaml --out out/large --slurm 50 --sbatch=--cpus-per-task=8",
     (const PdFlag[]){
-        {"out", 0, "DIR", "The sweep's folder; runs in it that still hold are not done again"},
+        {"out", 0, "DIR", "The sweep's folder; runs in it are not done again"},
         PD_FLAG_JOBS,
         PD_FLAG_SEEDS,
         PD_FLAG_SET,
@@ -120,7 +129,8 @@ const PdCommand pd_sweep_command = {
         {"phase", 0, "PHASE", "In a Slurm task: tune or report"},
         PD_FLAG_ALLOW_CODE,
         PD_FLAG_JSON,
-        {"force", 0, NULL, "Start afresh, also over another study's sweep"},
+        {"force", 0, NULL, "Replace the sweep in that folder, once the new one is whole"},
+        {"reuse", 0, NULL, "With --force: keep the runs that still hold, and drop only the others"},
         {0}},
     run,
 };
