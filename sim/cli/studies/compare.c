@@ -80,6 +80,13 @@ static PdNode *study_document(const PdArguments *arguments, GError **error)
     return g_steal_pointer(&study);
 }
 
+/* One that was killed while it was being replaced has no sweep.json, until it is put back. */
+static bool holds_whole_sweep(const char *folder)
+{
+    g_autofree char *marker = g_build_filename(folder, "sweep.json", NULL);
+    return g_file_test(marker, G_FILE_TEST_EXISTS) && pd_folder_is_of_kind(folder, &pd_sweep_kind);
+}
+
 static PdSweep *run_variants(const PdArguments *arguments, GError **error)
 {
     int parallel = 0;
@@ -94,7 +101,7 @@ static PdSweep *run_variants(const PdArguments *arguments, GError **error)
     PdSweepSettings settings = {.warn = pd_print_warning};
     if (pd_flag_is_set(arguments, "force")) {
         settings.earlier = PD_EARLIER_REPLACE;
-    } else if (folder != NULL && pd_folder_is_of_kind(folder, &pd_sweep_kind)) {
+    } else if (folder != NULL && holds_whole_sweep(folder)) {
         /* Comparisons of one scenario share its name, so that would not keep one's table from
          * replacing another's. */
         g_autofree char *results = g_build_filename(folder, "results.csv", NULL);
