@@ -61,6 +61,10 @@ set style line 44 lc "#777777" lw 0.7 pt 6 ps 0.45
 set style line 45 lc "#ee6677"
 # A worker that has sped up.
 set style line 46 lc "#0072b2" lw 0.7 pt 8 ps 0.5
+# Pauses: outages, restarts and checkpoints.
+set style line 47 lc "#994455"
+set style line 48 lc "#6699cc"
+set style line 49 lc "#44aa99"
 
 ground = 62
 set style line ground lc "#ffffff" lw 1.5 pt 7 ps 0.75

@@ -12,7 +12,7 @@ study() {
     name=$1
     shift
     echo "$name" >&2
-    $paddock sweep "$name" --out "$out/$name" >"$out/$name.txt"
+    $paddock sweep "$name" --out "$out/$name" --force --reuse >"$out/$name.txt"
     $paddock plot "$out/$name" --force "$@" >/dev/null
 }
 

@@ -13,7 +13,7 @@ typedef struct {
     const char *type;
     int count;
     double least_batch, most_batch;
-    double compute_s, comm_s, wait_s;
+    double spent_s[PD_ACCOUNTS];
 } Tally;
 
 static void add_worker(Tally *tally, const json_t *worker)
@@ -21,20 +21,41 @@ static void add_worker(Tally *tally, const json_t *worker)
     double batch = pd_json_get(worker, "batch");
     tally->least_batch = tally->count++ > 0 ? fmin(tally->least_batch, batch) : batch;
     tally->most_batch = fmax(tally->most_batch, batch);
-    tally->compute_s += pd_json_get(worker, "compute_s");
-    tally->comm_s += pd_json_get(worker, "comm_s");
-    tally->wait_s += pd_json_get(worker, "wait_s");
+    for (PdAccount account = 0; account < PD_ACCOUNTS; account++) {
+        tally->spent_s[account] +=
+            json_number_value(json_object_get(worker, pd_account_key(account)));
+    }
 }
 
-static void print_tally(const Tally *tally)
+/* A pause has a column only in a run that had one. */
+static bool is_shown(const Tally *all, PdAccount account)
 {
-    double percent = 100 / fmax(tally->compute_s + tally->comm_s + tally->wait_s, 1e-300);
+    return account < PD_FIRST_PAUSE || all->spent_s[account] > 0;
+}
+
+static int column_width(PdAccount account)
+{
+    return MAX(9, (int)strlen(pd_account_name(account)) + 1);
+}
+
+static void print_tally(const Tally *tally, const Tally *all)
+{
+    double total_s = 0;
+    for (PdAccount account = 0; account < PD_ACCOUNTS; account++) {
+        total_s += tally->spent_s[account];
+    }
     g_autofree char *batch =
         tally->least_batch == tally->most_batch
             ? g_strdup_printf("%.0f", tally->most_batch)
             : g_strdup_printf("%.0f-%.0f", tally->least_batch, tally->most_batch);
-    printf("  %-14s %6d %12s %8.1f%% %13.1f%% %8.1f%%\n", tally->type, tally->count, batch,
-           percent * tally->compute_s, percent * tally->comm_s, percent * tally->wait_s);
+    printf("  %-14s %6d %12s", tally->type, tally->count, batch);
+    for (PdAccount account = 0; account < PD_ACCOUNTS; account++) {
+        if (is_shown(all, account)) {
+            printf(" %*.1f%%", column_width(account) - 1,
+                   total_s > 0 ? 100 * tally->spent_s[account] / total_s : 0);
+        }
+    }
+    putchar('\n');
 }
 
 static void print_where_time_went(const json_t *workers)
@@ -52,14 +73,24 @@ static void print_where_time_went(const json_t *workers)
         add_worker(&g_array_index(tallies, Tally, k), worker);
         add_worker(&all, worker);
     }
-    printf("\n  %-14s %6s %12s %9s %14s %9s\n", "GPU type", "count", "last batch", "compute",
-           "communication", "waiting");
+    printf("\n  %-14s %6s %12s", "GPU type", "count", "last batch");
+    for (PdAccount account = 0; account < PD_ACCOUNTS; account++) {
+        if (is_shown(&all, account)) {
+            printf(" %*s", column_width(account), pd_account_name(account));
+        }
+    }
+    putchar('\n');
     for (guint k = 0; k < tallies->len; k++) {
-        print_tally(&g_array_index(tallies, Tally, k));
+        print_tally(&g_array_index(tallies, Tally, k), &all);
     }
     if (tallies->len > 1) {
-        print_tally(&all);
+        print_tally(&all, &all);
     }
+}
+
+static PdText seconds(const json_t *object, const char *key)
+{
+    return pd_quantity_text(pd_json_get(object, key), PD_SECONDS);
 }
 
 static void print_outcome(const json_t *job)
@@ -77,16 +108,35 @@ static void print_outcome(const json_t *job)
         printf("  Time: %s\n", time.text);
     } else if (isnan(pd_json_get(job, "target"))) {
         printf("  Time: %s, ending at %s %s\n", time.text, name, metric.text);
+    } else if (isnan(pd_json_get(job, "time_to_target_s"))) {
+        printf("  Time: %s, ending at %s %s; the target of %s was not reached\n", time.text, name,
+               metric.text, target.text);
     } else {
-        printf("  Time: %s, ending at %s %s; the target of %s was %sreached\n", time.text, name,
-               metric.text, target.text,
-               json_is_true(json_object_get(job, "reached")) ? "" : "not ");
+        printf("  Time to %s %s: %s; it went on until %s, ending at %s\n", name, target.text,
+               seconds(job, "time_to_target_s").text, time.text, metric.text);
     }
 }
 
 static PdText counted(const json_t *object, const char *key, const char *noun)
 {
     return pd_counted(pd_json_get(object, key), noun);
+}
+
+static void print_failures(const json_t *job)
+{
+    if (pd_json_get(job, "checkpoints") > 0) {
+        printf("  %s took %s\n", counted(job, "checkpoints", "checkpoint").text,
+               seconds(job, "checkpoint_s").text);
+    }
+    if (pd_json_get(job, "failure_s") > 0 || pd_json_get(job, "resizes") > 0) {
+        printf("  Failures cost %s: %s of outage, %s for %s and %s, and %s of work done again\n",
+               seconds(job, "failure_s").text, seconds(job, "outage_s").text,
+               seconds(job, "restart_s").text, counted(job, "restarts", "restart").text,
+               counted(job, "resizes", "resize").text, seconds(job, "lost_s").text);
+    }
+    if (pd_json_get(job, "resizes") > 0) {
+        puts("  Beyond that, it ran for a while on fewer GPUs; the others count as in an outage");
+    }
 }
 
 /* What only some runs have. */
@@ -99,16 +149,7 @@ static void print_extras(const json_t *job)
                pd_json_get(job, "mean_staleness"), pd_json_get(job, "max_staleness"),
                pd_json_get(job, "moved_samples"), pd_json_get(job, "dropped_samples"));
     }
-    if (pd_json_get(job, "checkpoints") + pd_json_get(job, "lost_samples") +
-            pd_json_get(job, "resizes") >
-        0) {
-        printf("  %s, %s, %s; failures lost %s and %.0f samples "
-               "of work\n",
-               counted(job, "checkpoints", "checkpoint").text,
-               counted(job, "restarts", "restart").text, counted(job, "resizes", "resize").text,
-               pd_quantity_text(pd_json_get(job, "lost_s"), PD_SECONDS).text,
-               pd_json_get(job, "lost_samples"));
-    }
+    print_failures(job);
     if (pd_json_get(job, "slowdown") > 0) {
         printf("  Started at %s, and took %.3f times as long as it does alone\n",
                pd_quantity_text(pd_json_get(job, "start_s"), PD_SECONDS).text,
@@ -133,10 +174,8 @@ static void print_job(const json_t *summary, const json_t *job)
     }
     printf(" seed %.0f\n\n", pd_json_get(summary, "seed"));
     print_outcome(job);
-    double time_s = pd_json_get(job, "time_s");
-    double steps = pd_json_get(job, "steps");
-    printf("  %s of %s, %.0f samples", pd_counted(steps, "step").text,
-           pd_quantity_text(time_s / steps, PD_SECONDS).text, pd_json_get(job, "samples"));
+    printf("  %s of %s, %.0f samples", counted(job, "steps", "step").text,
+           seconds(job, "step_s").text, pd_json_get(job, "samples"));
     if (!isnan(pd_json_get(job, "epochs"))) {
         printf(", %s epochs", pd_quantity_text(pd_json_get(job, "epochs"), PD_PLAIN).text);
     }

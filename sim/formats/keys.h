@@ -22,4 +22,4 @@ extern const PdOption pd_workload_keys[], pd_compute_keys[], pd_bucket_keys[], p
     pd_noise_learner_keys[], pd_real_learner_keys[];
 
 extern const PdOption pd_study_keys[], pd_tuning_keys[], pd_baseline_keys[], pd_check_keys[],
-    pd_reading_keys[];
+    pd_reading_keys[], pd_work_keys[];

@@ -3,6 +3,7 @@ sim_sources += files(
   'bytes.c',
   'checksum.c',
   'consent.c',
+  'course_json.c',
   'csv_writer.c',
   'disturbances.c',
   'examples_csv.c',

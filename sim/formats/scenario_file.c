@@ -118,6 +118,16 @@ static void warn_of_unused_gpus(PdScenario *scenario)
     }
 }
 
+/* A fat tree of one leaf has no spines. */
+static void warn_of_idle_taper(const PdNode *platform, PdScenario *scenario)
+{
+    if (pd_node_get(pd_node_get(platform, "fabric"), "oversubscription") != NULL &&
+        pd_topology_find(scenario->platform->topology, "spine0") < 0) {
+        g_ptr_array_add(scenario->warnings,
+                        g_strdup("all nodes fit on one switch, so 'oversubscription' slows nothing; lower the fabric's 'radix' to get several leaves"));
+    }
+}
+
 /* The shipped policies, and those that the scenario loads by path. */
 static GPtrArray *known_policies(const PdScenario *scenario)
 {
@@ -187,6 +197,7 @@ PdScenario *pd_scenario_read(PdNode *document, GError **error)
         return NULL;
     }
     warn_of_unused_gpus(scenario);
+    warn_of_idle_taper(keys.platform, scenario);
     if (job.tuning != NULL) {
         warn_of_unknown_tuning(job.tuning, scenario);
     }

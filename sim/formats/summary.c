@@ -10,25 +10,43 @@ static json_t *workers_json(const PdScenario *scenario, const PdJobResult *resul
     json_t *workers = json_array();
     for (int id = 0; id < result->worker_count; id++) {
         const PdWorkerResult *worker = &result->workers[id];
-        json_array_append_new(workers,
-                              json_pack("{si si ss ss si sf sf sf}", "id", id, "gpu", worker->gpu,
-                                        "name", pd_platform_graph(platform)->name[worker->gpu],
-                                        "type", platform->gpu_type[worker->gpu], "batch",
-                                        worker->batch, "compute_s", worker->compute_s, "comm_s",
-                                        worker->comm_s, "wait_s", worker->wait_s));
+        json_t *object = json_pack("{si si ss ss si}", "id", id, "gpu", worker->gpu, "name",
+                                   pd_platform_graph(platform)->name[worker->gpu], "type",
+                                   platform->gpu_type[worker->gpu], "batch", worker->batch);
+        for (PdAccount account = 0; account < PD_ACCOUNTS; account++) {
+            json_object_set_new(object, pd_account_key(account),
+                                json_real(worker->spent_s[account]));
+        }
+        json_array_append_new(workers, object);
     }
     return workers;
 }
 
-/* The least trustworthy origin among the job's GPU types. */
-static const char *times_origin(const PdScenario *scenario, const PdJobSpec *job)
+/* The least trustworthy origin among the job's workers. */
+static const char *times_origin(const PdJobResult *result)
 {
     bool has[PD_TIMES_ESTIMATED + 1] = {false};
-    for (guint i = 0; i < job->gpus->len; i++) {
-        const char *type = scenario->platform->gpu_type[g_array_index(job->gpus, int, i)];
-        has[pd_workload_compute(job->workload, type)->origin] = true;
+    for (int id = 0; id < result->worker_count; id++) {
+        has[result->workers[id].origin] = true;
     }
     return has[PD_TIMES_ESTIMATED] ? "estimated" : has[PD_TIMES_GIVEN] ? "given" : "measured";
+}
+
+static double time_to_target_s(const PdJobResult *result)
+{
+    return result->course.reached ? result->course.at_target.time_s : NAN;
+}
+
+/* What failures, and guarding against them, cost the job as a whole. */
+static json_t *failures_json(const PdJobResult *result)
+{
+    double failure_s = result->outage_s + result->restart_s + result->lost_s;
+    double training_s = fmax(0, result->time_s - failure_s - result->checkpoint_s);
+    return json_pack("{si si si sf sf sf sf sf so}", "checkpoints", result->checkpoints, "restarts",
+                     result->restarts, "resizes", result->resizes, "lost_s", result->lost_s,
+                     "outage_s", result->outage_s, "restart_s", result->restart_s, "failure_s",
+                     failure_s, "checkpoint_s", result->checkpoint_s, "step_s",
+                     pd_json_number(training_s / (double)result->steps));
 }
 
 static json_t *job_json(const PdScenario *scenario, const PdJobSpec *job, const PdJobResult *result)
@@ -39,13 +57,14 @@ static json_t *job_json(const PdScenario *scenario, const PdJobSpec *job, const 
         json_object_del(policies, "allreduce");
     }
     json_t *object = json_pack(
-        "{ss so sf sI sI so so so ss? sb ss sI sf ss}", "workload", job->workload->name, "policies",
-        policies, "time_s", result->time_s, "steps", (json_int_t)result->steps, "samples",
+        "{ss so sf so sI sI so so so ss? sb ss sI sf ss}", "workload", job->workload->name,
+        "policies", policies, "time_s", result->time_s, "time_to_target_s",
+        pd_json_number(time_to_target_s(result)), "steps", (json_int_t)result->steps, "samples",
         (json_int_t)result->samples, "epochs", pd_json_number(result->epochs), "metric",
         pd_json_number(result->metric), "target", pd_json_number(result->target), "metric_name",
         job->workload->learner.metric_name, "reached", result->reached, "ended_by",
         result->ended_by, "rebalances", (json_int_t)result->rebalances, "control_s",
-        result->control_s, "compute_times", times_origin(scenario, job));
+        result->control_s, "compute_times", times_origin(result));
     json_object_update_new(
         object, json_pack("{so sI sf si si si}", "loss", pd_json_number(result->loss), "updates",
                           (json_int_t)result->updates, "mean_staleness", result->mean_staleness,
@@ -57,9 +76,7 @@ static json_t *job_json(const PdScenario *scenario, const PdJobSpec *job, const 
                                              (json_int_t)result->lost_samples, "unfinished_samples",
                                              (json_int_t)result->unfinished_samples,
                                              "moved_samples", (json_int_t)result->moved_samples));
-    json_object_update_new(object, json_pack("{si si si sf}", "checkpoints", result->checkpoints,
-                                             "restarts", result->restarts, "resizes",
-                                             result->resizes, "lost_s", result->lost_s));
+    json_object_update_new(object, failures_json(result));
     json_object_set_new(object, "workers", workers_json(scenario, result));
     return object;
 }
@@ -70,6 +87,7 @@ static json_t *jobs_json(const PdScenario *scenario, const GArray *results)
     json_t *jobs = json_array();
     json_t *workers = json_array();
     PdJobResult all = {.reached = true};
+    double last_target_s = 0;
     for (guint i = 0; i < results->len; i++) {
         const PdJobSpec *spec = &g_array_index(scenario->jobs, PdJobSpec, i);
         const PdJobResult *result = &g_array_index(results, PdJobResult, i);
@@ -80,12 +98,14 @@ static json_t *jobs_json(const PdScenario *scenario, const GArray *results)
         json_array_extend(workers, json_object_get(job, "workers"));
         json_array_append_new(jobs, job);
         all.time_s = fmax(all.time_s, result->start_s + result->time_s);
+        last_target_s = fmax(last_target_s, result->start_s + time_to_target_s(result));
         all.steps += result->steps;
         all.samples += result->samples;
         all.rebalances += result->rebalances;
         all.reached &= result->reached;
     }
-    return json_pack("{sf sI sI sn sb sI so so}", "time_s", all.time_s, "steps",
+    return json_pack("{sf so sI sI sn sb sI so so}", "time_s", all.time_s, "time_to_target_s",
+                     pd_json_number(all.reached ? last_target_s : NAN), "steps",
                      (json_int_t)all.steps, "samples", (json_int_t)all.samples, "metric", "reached",
                      all.reached, "rebalances", (json_int_t)all.rebalances, "workers", workers,
                      "jobs", jobs);

@@ -6,6 +6,7 @@
 
 typedef enum {
     NUMBER,
+    NUMBER_OR_ABSENT, /* 0 if the file has no such column; these come last */
     NUMBER_OR_EMPTY,
     COUNT,
     COUNT_OR_EMPTY,
@@ -55,6 +56,9 @@ static const Column worker_columns[] = {COLUMN(worker, job, COUNT),
                                         COLUMN(worker, wait_s, NUMBER),
                                         COLUMN(worker, comm_s, NUMBER),
                                         COLUMN(worker, staleness, COUNT),
+                                        COLUMN(worker, outage_s, NUMBER_OR_ABSENT),
+                                        COLUMN(worker, restart_s, NUMBER_OR_ABSENT),
+                                        COLUMN(worker, checkpoint_s, NUMBER_OR_ABSENT),
                                         {0}};
 static const Column collective_columns[] = {COLUMN(collective, job, COUNT),
                                             COLUMN(collective, step, STEP),
@@ -81,7 +85,7 @@ static bool read_number(const PdTraceRow *row, int index, const Column *column, 
     if (column->type == NUMBER_OR_EMPTY) {
         *(double *)field = is_sound && isfinite(value) ? value : NAN;
         is_sound |= *text == '\0';
-    } else if (column->type == NUMBER) {
+    } else if (column->type == NUMBER || column->type == NUMBER_OR_ABSENT) {
         *(double *)field = value;
         is_sound &= fabs(value) < 1e18;
     } else if (column->type == STEP) {
@@ -121,7 +125,7 @@ static bool take_row(void *data, const PdTraceRow *row, GError **error)
         if (column->type == TEXT) {
             g_autofree char *valid = g_utf8_make_valid(row->cell[i], -1);
             *(const char **)field = g_string_chunk_insert(replay->texts, valid);
-        } else if (!read_number(row, i, column, field, error)) {
+        } else if (row->cell[i] != NULL && !read_number(row, i, column, field, error)) {
             return false;
         }
     }
@@ -134,12 +138,15 @@ static bool replay(const char *folder, const char *name, const Column *columns, 
                    GError **error)
 {
     const char *names[PD_MOST_TRACE_COLUMNS] = {NULL};
+    int needed = 0;
     for (int i = 0; columns[i].name != NULL; i++) {
+        needed += columns[i].type != NUMBER_OR_ABSENT;
         names[i] = columns[i].name;
     }
     g_autofree char *path = g_build_filename(folder, name, NULL);
     g_autoptr(GStringChunk) texts = g_string_chunk_new(256);
-    return pd_trace_rows_read(path, names, take_row, &(Replay){columns, sink, texts}, error);
+    return pd_trace_rows_read(path, names, needed, take_row, &(Replay){columns, sink, texts},
+                              error);
 }
 
 bool pd_traces_replay(const char *folder, const PdSink *sink, GError **error)

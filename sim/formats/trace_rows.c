@@ -11,6 +11,7 @@ enum {
 
 typedef struct {
     const char *const *columns;
+    int needed;
     PdTakeRow take;
     void *data;
     char **cell_at[PD_MOST_TRACE_COLUMNS]; /* where each of the file's columns goes in `row` */
@@ -50,7 +51,7 @@ static void on_cell(void *text, size_t length, void *data)
 
 static void check_header(Reader *reader)
 {
-    for (int i = 0; reader->columns[i] != NULL; i++) {
+    for (int i = 0; i < reader->needed; i++) {
         if (reader->row.cell[i] == NULL) {
             pd_refuse_at(&reader->fault, reader->row.place,
                          "there is no column '%s'; a trace starts with its header",
@@ -115,8 +116,8 @@ static void parse(Reader *reader, FILE *file)
     }
 }
 
-bool pd_trace_rows_read(const char *path, const char *const *columns, PdTakeRow take, void *data,
-                        GError **error)
+bool pd_trace_rows_read(const char *path, const char *const *columns, int needed, PdTakeRow take,
+                        void *data, GError **error)
 {
     FILE *file = fopen(path, "re");
     if (file == NULL) {
@@ -124,7 +125,7 @@ bool pd_trace_rows_read(const char *path, const char *const *columns, PdTakeRow 
                pd_refuse_at(error, (PdPlace){path, 0}, "cannot read it: %s", g_strerror(errno));
     }
     g_autoptr(GStringChunk) texts = g_string_chunk_new(LONGEST_LINE);
-    Reader reader = {columns, take, data, .texts = texts, .row.place = {path, 0}};
+    Reader reader = {columns, needed, take, data, .texts = texts, .row.place = {path, 0}};
     parse(&reader, file);
     fclose(file);
     if (reader.fault != NULL) {

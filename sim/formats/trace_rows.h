@@ -18,6 +18,7 @@ typedef struct {
 typedef bool (*PdTakeRow)(void *data, const PdTraceRow *row, GError **error);
 
 /* Hands each row to `take`, until that fails. `columns` is NULL-terminated, and the file must have
- * them all. A file that is not there has no rows. */
-bool pd_trace_rows_read(const char *path, const char *const *columns, PdTakeRow take, void *data,
-                        GError **error);
+ * the first `needed`; the cell of another that it lacks is NULL. A file that is not there has no
+ * rows. */
+bool pd_trace_rows_read(const char *path, const char *const *columns, int needed, PdTakeRow take,
+                        void *data, GError **error);

@@ -21,7 +21,9 @@ static const struct {
      "control_s",
      PD_DETAIL_STEPS},
     {"events.csv", "job,step,time_s,source,kind,worker,value,subject", PD_DETAIL_STEPS},
-    {"workers.csv", "job,step,worker,gpu,batch,start_s,compute_s,push_s,wait_s,comm_s,staleness",
+    {"workers.csv",
+     "job,step,worker,gpu,batch,start_s,compute_s,push_s,wait_s,comm_s,staleness,"
+     "outage_s,restart_s,checkpoint_s",
      PD_DETAIL_WORKERS},
     {"collectives.csv", "job,step,bucket,bytes,start_s,end_s", PD_DETAIL_ALL},
 };
@@ -96,6 +98,9 @@ static void write_worker(void *data, const PdWorkerRecord *record)
         pd_csv_seconds(writer, times[i]);
     }
     pd_csv_integer(writer, record->staleness);
+    pd_csv_seconds(writer, record->outage_s);
+    pd_csv_seconds(writer, record->restart_s);
+    pd_csv_seconds(writer, record->checkpoint_s);
     pd_csv_end_row(writer);
 }
 

@@ -79,6 +79,10 @@ static bool read_model(PdNode *map, PdWorkload *workload, GError **error)
     PdComputeModel model = {.gpu_type = pd_gpu_type(map->key),
                             .curve = pd_pass_curve_new(times, max_batch),
                             .origin = (PdTimesOrigin)keys.origin};
+    if (!is_line) {
+        model.least_measured = pd_curve_point(times, 0).x;
+        model.most_measured = pd_curve_last(times).x;
+    }
     g_array_append_val(workload->compute, model);
     return true;
 }

@@ -38,6 +38,8 @@ struct PdLearner {
     double metric, loss;
     int64_t evaluations; /* grows whenever those two are measured anew */
     double gain, noise_scale;
+    double
+        summed_gain; /* of the gradient-noise learner: its progress, in steps at the base batch */
     double grad_sqr, grad_var; /* as a runtime would estimate them */
     double fraction;           /* of the way to its end, for progress bars */
     int64_t gain_revision;     /* grows when gains have changed */

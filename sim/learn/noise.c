@@ -14,7 +14,7 @@ typedef struct {
     PdLearner learner;
     const PdLearnerSpec *spec;
     double staleness_penalty;
-    double progress, goal;
+    double goal;
     PdRandom random;
 } NoiseLearner;
 
@@ -27,12 +27,12 @@ static void statistics(const NoiseLearner *self, double global, double *sqr, dou
     while (low < last && low[1].batch <= global) {
         low++;
     }
-    *sqr = pd_curve_at(low->sqr, self->progress);
-    *var = pd_curve_at(low->var, self->progress);
+    *sqr = pd_curve_at(low->sqr, self->learner.summed_gain);
+    *var = pd_curve_at(low->var, self->learner.summed_gain);
     if (low < last && global > low->batch) {
         double weight = (global - low->batch) / (low[1].batch - low->batch);
-        *sqr += weight * (pd_curve_at(low[1].sqr, self->progress) - *sqr);
-        *var += weight * (pd_curve_at(low[1].var, self->progress) - *var);
+        *sqr += weight * (pd_curve_at(low[1].sqr, self->learner.summed_gain) - *sqr);
+        *var += weight * (pd_curve_at(low[1].var, self->learner.summed_gain) - *var);
     }
 }
 
@@ -82,14 +82,14 @@ static void apply(PdLearner *learner, const PdGradient *gradients, int count)
     learner->noise_scale = sqr > 0 ? spec->base_batch * var / sqr : NAN;
 
     double end = pd_curve_last(spec->noise.metric).x;
-    double before = self->progress;
-    self->progress += learner->gain;
+    double before = learner->summed_gain;
+    learner->summed_gain += learner->gain;
     /* A step must not jump over a target that the curve only touches. */
-    bool crosses = before < self->goal && self->goal <= self->progress;
-    learner->metric = pd_curve_at(spec->noise.metric, crosses ? self->goal : self->progress);
-    learner->fraction = self->progress / self->goal;
-    learner->gain_revision = (int64_t)(fmin(self->progress / end, 1) * GAIN_REVISIONS);
-    learner->exhausted = self->progress >= end;
+    bool crosses = before < self->goal && self->goal <= learner->summed_gain;
+    learner->metric = pd_curve_at(spec->noise.metric, crosses ? self->goal : learner->summed_gain);
+    learner->fraction = learner->summed_gain / self->goal;
+    learner->gain_revision = (int64_t)(fmin(learner->summed_gain / end, 1) * GAIN_REVISIONS);
+    learner->exhausted = learner->summed_gain >= end;
 }
 
 /* The progress at which the metric first meets the target, or the curve's end. */

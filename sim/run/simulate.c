@@ -1,5 +1,6 @@
 #include "run/simulate.h"
 
+#include "formats/course_json.h"
 #include "formats/output.h"
 #include "formats/paths.h"
 #include "formats/run_inputs.h"
@@ -50,12 +51,12 @@ static json_t *inputs_at_start(const PdSimulation *run)
     return inputs;
 }
 
-static bool save(const PdSimulation *run, const json_t *summary, json_t *inputs, json_t *loaded,
-                 GError **error)
+static bool save(const PdSimulation *run, const json_t *summary, json_t *inputs,
+                 const PdRunReport *report, GError **error)
 {
     const char *key = NULL;
     const json_t *stamp = NULL;
-    json_object_foreach(loaded, key, stamp)
+    json_object_foreach(report->loaded, key, stamp)
     {
         g_autofree char *path = pd_path_unescape(key);
         if (!comes_with_the_machine(path)) {
@@ -67,12 +68,14 @@ static bool save(const PdSimulation *run, const json_t *summary, json_t *inputs,
     pd_policies_write_out(run->scenario, document);
     return write_in(run->folder, "scenario.yaml", pd_yaml_text(document), error) &&
            pd_run_inputs_write(inputs, run->folder, error) &&
+           write_in(run->folder, "progress.json", pd_json_text(report->courses), error) &&
            write_in(run->folder, "summary.json", pd_json_text(summary), error);
 }
 
 /* Trains with the traces open. An error comes in `fault` if it is the scenario's, and else in
  * `unsaved`. */
-static json_t *train(const PdSimulation *run, PdPulse *pulse, GError **fault, GError **unsaved)
+static json_t *train(const PdSimulation *run, PdPulse *pulse, json_t **courses, GError **fault,
+                     GError **unsaved)
 {
     if (!pd_training_data_load(run->scenario, fault)) {
         return NULL;
@@ -90,10 +93,11 @@ static json_t *train(const PdSimulation *run, PdPulse *pulse, GError **fault, GE
     if ((traces != NULL && !pd_traces_close(traces, unsaved)) || results == NULL) {
         return NULL;
     }
+    *courses = pd_courses_to_json(results);
     return pd_summary_new(run->scenario, results);
 }
 
-static json_t *train_watched(const PdSimulation *run, PdPulse *pulse, json_t **loaded,
+static json_t *train_watched(const PdSimulation *run, PdPulse *pulse, PdRunReport *report,
                              GError **fault, GError **unsaved)
 {
     g_autoptr(PdWatch) watch = pd_watch_start(unsaved);
@@ -101,9 +105,9 @@ static json_t *train_watched(const PdSimulation *run, PdPulse *pulse, json_t **l
         return NULL;
     }
     json_auto_t *inputs = run->folder != NULL ? inputs_at_start(run) : NULL;
-    json_auto_t *summary = train(run, pulse, fault, unsaved);
-    if (summary == NULL || (*loaded = pd_watch_files(watch, unsaved)) == NULL ||
-        (run->folder != NULL && !save(run, summary, inputs, *loaded, unsaved))) {
+    json_auto_t *summary = train(run, pulse, &report->courses, fault, unsaved);
+    if (summary == NULL || (report->loaded = pd_watch_files(watch, unsaved)) == NULL ||
+        (run->folder != NULL && !save(run, summary, inputs, report, unsaved))) {
         return NULL;
     }
     return g_steal_pointer(&summary);
@@ -114,12 +118,16 @@ json_t *pd_simulation_run(const PdSimulation *run, PdPulse *pulse, PdRunReport *
 {
     g_autoptr(GError) fault = NULL;
     g_autoptr(GError) unsaved = NULL;
-    json_auto_t *loaded = NULL;
+    PdRunReport found = {0};
     json_t *summary = run->folder != NULL || report != NULL
-                          ? train_watched(run, pulse, &loaded, &fault, &unsaved)
-                          : train(run, pulse, &fault, &unsaved);
+                          ? train_watched(run, pulse, &found, &fault, &unsaved)
+                          : train(run, pulse, &found.courses, &fault, &unsaved);
+    found.is_unsaved = unsaved != NULL;
     if (report != NULL) {
-        *report = (PdRunReport){g_steal_pointer(&loaded), unsaved != NULL};
+        *report = found;
+    } else {
+        json_decref(found.loaded);
+        json_decref(found.courses);
     }
     if (unsaved != NULL) {
         g_propagate_error(error, g_steal_pointer(&unsaved));

@@ -15,6 +15,7 @@ typedef struct {
 /* What a study needs to know of a run besides its summary. */
 typedef struct {
     json_t *loaded;  /* as pd_watch_files gives it, or NULL; the caller frees it */
+    json_t *courses; /* as pd_courses_to_json gives them, or NULL; likewise */
     bool is_unsaved; /* the error is a failure to write, and no fault of the scenario's */
 } PdRunReport;
 

@@ -1,4 +1,6 @@
 sim_sources += files(
+  'accounts.c',
+  'course.c',
   'dataset.c',
   'hosts.c',
   'learner_spec.c',

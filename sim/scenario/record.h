@@ -1,6 +1,7 @@
 /* What a run reports: records while it goes, and results at its end. */
 #pragma once
 
+#include "scenario/course.h"
 #include "scenario/workload.h"
 
 typedef struct {
@@ -22,6 +23,7 @@ typedef struct {
     int batch;
     double start_s, compute_s, push_s, wait_s, comm_s;
     int staleness;
+    double outage_s, restart_s, checkpoint_s;
 } PdWorkerRecord;
 
 typedef struct {
@@ -50,11 +52,11 @@ typedef struct {
     void *data;
 } PdSink;
 
-/* The three times add up to the job's. */
 typedef struct {
     int gpu;
     int batch;
-    double compute_s, comm_s, wait_s;
+    double spent_s[PD_ACCOUNTS]; /* they add up to the job's time */
+    PdTimesOrigin origin;        /* of the compute times that it used */
 } PdWorkerResult;
 
 typedef struct {
@@ -68,11 +70,13 @@ typedef struct {
     double mean_staleness;
     int most_staleness, most_versions;
     int checkpoints, restarts, resizes;
-    double lost_s;
-    double metric, loss, target; /* NAN if there is none */
+    double lost_s;                            /* of training that had to be repeated */
+    double outage_s, restart_s, checkpoint_s; /* for which the whole job was paused */
+    double metric, loss, target;              /* NAN if there is none */
     bool reached;
     const char *ended_by;
     double control_s; /* the part of every worker's waiting that policies cost */
+    PdCourse course;
     int worker_count;
     PdWorkerResult *workers;
 } PdJobResult;

@@ -22,6 +22,15 @@ PdPassCurve pd_pass_curve_new(const PdCurve *times, int max_batch)
     return (PdPassCurve){knot, knots, max_batch, 1};
 }
 
+bool pd_compute_is_within_measurements(const PdComputeModel *model, int samples)
+{
+    if (model->most_measured == 0) {
+        return true;
+    }
+    double mean_pass = (double)samples / pd_passes(&model->curve, samples);
+    return model->least_measured <= mean_pass && mean_pass <= model->most_measured;
+}
+
 static void clear_model(void *model)
 {
     g_free((void *)((PdComputeModel *)model)->curve.knot);

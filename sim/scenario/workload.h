@@ -17,9 +17,13 @@ typedef struct {
     const char *gpu_type;
     PdPassCurve curve; /* owns its knots */
     PdTimesOrigin origin;
-    double update_s;          /* to apply one summed gradient */
-    double reduce_s_per_byte; /* to add what an allreduce brings */
+    double least_measured, most_measured; /* batches; both 0 unless its times are points */
+    double update_s;                      /* to apply one summed gradient */
+    double reduce_s_per_byte;             /* to add what an allreduce brings */
 } PdComputeModel;
+
+/* False if some pass over these samples lies outside the points that the times were given at. */
+bool pd_compute_is_within_measurements(const PdComputeModel *model, int samples);
 
 /* Makes a curve from pass times, cut or continued along its last slope to end at `max_batch`. */
 PdPassCurve pd_pass_curve_new(const PdCurve *times, int max_batch);

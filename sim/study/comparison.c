@@ -2,8 +2,8 @@
 
 #include "base/arrays.h"
 
-/* results.csv keeps nine digits, and rounding in the clock is no difference. */
-static const double least_difference = 1e-8;
+/* A speed-up that prints as 1.000x is none: no model is good to a twentieth of a percent. */
+static const double least_difference = 5e-4;
 
 const char *pd_verdict_text(PdVerdict verdict)
 {
@@ -13,52 +13,54 @@ const char *pd_verdict_text(PdVerdict verdict)
     return texts[verdict];
 }
 
-const char *pd_speedup_kind_text(PdSpeedupKind kind)
+static const PdOutcome *outcome_of(const PdSweepRow *row, int only)
 {
-    static const char *const texts[] = {"exact", "at least", "at most", "unbounded", "to the stop"};
-    return texts[kind];
+    bool has_job = only != PD_ALL_JOBS && only < pd_length(row->jobs);
+    return has_job ? &pd_job_outcome_at(row->jobs, only)->outcome : &row->outcome;
 }
 
-static void summarise(const PdSweepRow *rows, int seeds, PdComparison *result)
+static void add_values(double *sums, const double *values)
 {
-    g_autofree double *values = pd_new(double, seeds);
+    for (PdMeasure measure = 0; measure < PD_MEASURES; measure++) {
+        sums[measure] += values[measure];
+    }
+}
+
+/* Means of no values are NAN. */
+static void divide_values(double *sums, int count)
+{
+    for (PdMeasure measure = 0; measure < PD_MEASURES; measure++) {
+        sums[measure] = count > 0 ? sums[measure] / count : NAN;
+    }
+}
+
+static void summarise(const PdSweepRow *rows, int only, PdComparison *result)
+{
+    g_autofree double *values = pd_new(double, result->runs);
     for (PdMeasure measure = 0; measure < PD_MEASURES; measure++) {
         size_t count = 0;
-        for (int seed = 0; seed < seeds; seed++) {
-            values[count] = rows[seed].outcome.value[measure];
+        for (int seed = 0; seed < result->runs; seed++) {
+            values[count] = outcome_of(&rows[seed], only)->value[measure];
             count += rows[seed].outcome.failure == NULL;
         }
         result->measure[measure] = pd_mean_interval(values, count);
     }
-    for (int seed = seeds - 1; seed >= 0; seed--) {
-        const PdOutcome *outcome = &rows[seed].outcome;
-        result->failed += outcome->failure != NULL;
+    for (int seed = result->runs - 1; seed >= 0; seed--) {
+        const PdOutcome *outcome = outcome_of(&rows[seed], only);
+        if (outcome->failure != NULL) {
+            result->failed++;
+            result->first_failure = outcome->failure;
+            continue;
+        }
         result->missed += pd_outcome_missed(outcome);
         result->diverged += outcome->diverged;
         result->reached += outcome->value[PD_REACHED] == 1;
-        result->first_failure = outcome->failure != NULL ? outcome->failure : result->first_failure;
+        add_values(result->effort, pd_own_effort(rows[seed].jobs, only).value);
     }
+    divide_values(result->effort, result->runs - result->failed);
 }
 
-/* Time is steps times the time of a step. Weighing the change in each by the mean of the other
- * splits the whole difference, and favours neither side. */
-static PdSavings split_difference(const double *old, const double *new)
-{
-    double steps = (old[PD_STEPS] + new[PD_STEPS]) / 2;
-    double old_step_s = old[PD_TIME_S] / old[PD_STEPS];
-    double new_step_s = new[PD_TIME_S] / new[PD_STEPS];
-    PdSavings saved = {
-        .steps_s = (old[PD_STEPS] - new[PD_STEPS]) * (old_step_s + new_step_s) / 2,
-        .compute_s =
-            steps * (old[PD_COMPUTE_S] / old[PD_STEPS] - new[PD_COMPUTE_S] / new[PD_STEPS]),
-        .comm_s = steps * (old[PD_COMM_S] / old[PD_STEPS] - new[PD_COMM_S] / new[PD_STEPS]),
-    };
-    /* The workers of a job that ends before the others count as waiting. */
-    saved.wait_s = steps * (old_step_s - new_step_s) - saved.compute_s - saved.comm_s;
-    return saved;
-}
-
-/* One side's runs among the pairs. */
+/* One side's runs, of the seeds on which neither failed. */
 typedef struct {
     int missed, diverged;
 } Shortfalls;
@@ -69,102 +71,148 @@ static void count_shortfall(Shortfalls *side, const PdOutcome *outcome)
     side->diverged += outcome->diverged;
 }
 
-/* If all runs missed, the scenario's stop is the goal, and only divergence falls short of it. */
-static PdSpeedupKind kind_of(Shortfalls old, Shortfalls new, int pairs)
+/* Being ahead at a common point says little of a run that then diverges, or never gets to a target
+ * that the other reaches. */
+static bool may_win(Shortfalls side, Shortfalls other)
 {
-    bool is_to_stop = pairs > 0 && old.missed + new.missed == 2 * pairs;
-    bool old_is_short = (is_to_stop ? old.diverged : old.missed) > 0;
-    bool new_is_short = (is_to_stop ? new.diverged : new.missed) > 0;
-    if (old_is_short) {
-        return new_is_short ? PD_SPEEDUP_UNBOUNDED : PD_SPEEDUP_AT_LEAST;
-    }
-    return new_is_short ? PD_SPEEDUP_AT_MOST : is_to_stop ? PD_SPEEDUP_TO_STOP : PD_SPEEDUP_EXACT;
+    return side.diverged == 0 && side.missed <= other.missed;
 }
 
-static PdVerdict judge(const PdComparison *result)
+static PdVerdict judge(const PdComparison *result, Shortfalls old, Shortfalls new)
 {
-    PdSpeedupKind kind = result->speedup_kind;
-    bool is_exact = kind == PD_SPEEDUP_EXACT || kind == PD_SPEEDUP_TO_STOP;
+    bool has_diverged = old.diverged + new.diverged > 0;
     if (result->pairs < 2) {
-        return PD_VERDICT_TOO_FEW_SEEDS;
+        return has_diverged ? PD_VERDICT_UNDECIDED : PD_VERDICT_TOO_FEW_SEEDS;
     }
-    if (result->speedup.low > 1 + least_difference && (is_exact || kind == PD_SPEEDUP_AT_LEAST)) {
-        return PD_VERDICT_FASTER;
+    double least_speedup = 1 + least_difference + result->tolerance;
+    if (result->speedup.low > least_speedup) {
+        return may_win(new, old) ? PD_VERDICT_FASTER : PD_VERDICT_UNDECIDED;
     }
-    if (result->speedup.high < 1 - least_difference && (is_exact || kind == PD_SPEEDUP_AT_MOST)) {
-        return PD_VERDICT_SLOWER;
+    if (result->speedup.high < 1 / least_speedup) {
+        return may_win(old, new) ? PD_VERDICT_SLOWER : PD_VERDICT_UNDECIDED;
     }
-    return is_exact ? PD_VERDICT_NO_DIFFERENCE : PD_VERDICT_UNDECIDED;
+    return has_diverged || isinf(result->tolerance) ? PD_VERDICT_UNDECIDED
+                                                    : PD_VERDICT_NO_DIFFERENCE;
 }
 
-static void pair_up(const PdSweepRow *baseline, const PdSweepRow *rows, int seeds,
+static void pair_up(const PdSweepRow *baseline, const PdSweepRow *rows, int only,
                     PdComparison *result)
 {
-    g_autofree double *old_s = pd_new(double, seeds);
-    g_autofree double *new_s = pd_new(double, seeds);
+    g_autofree double *old_s = pd_new(double, result->runs);
+    g_autofree double *new_s = pd_new(double, result->runs);
     Shortfalls old_side = {0};
     Shortfalls new_side = {0};
-    PdSavings sum = {0};
-    for (int seed = 0; seed < seeds; seed++) {
-        const PdOutcome *old = &baseline[seed].outcome;
-        const PdOutcome *new = &rows[seed].outcome;
-        if (old->failure != NULL || new->failure != NULL) {
+    PdSavings saved = {0};
+    for (int seed = 0; seed < result->runs; seed++) {
+        if (baseline[seed].outcome.failure != NULL || rows[seed].outcome.failure != NULL) {
             continue;
         }
-        old_s[result->pairs] = old->value[PD_TIME_S];
-        new_s[result->pairs++] = new->value[PD_TIME_S];
-        count_shortfall(&old_side, old);
-        count_shortfall(&new_side, new);
-        PdSavings saved = split_difference(old->value, new->value);
-        sum = (PdSavings){sum.steps_s + saved.steps_s, sum.compute_s + saved.compute_s,
-                          sum.comm_s + saved.comm_s, sum.wait_s + saved.wait_s};
+        PdMatch match = pd_match_runs(baseline[seed].jobs, rows[seed].jobs, only);
+        if (match.basis == PD_BASIS_NONE) {
+            count_shortfall(&old_side, outcome_of(&baseline[seed], only));
+            count_shortfall(&new_side, outcome_of(&rows[seed], only));
+            continue;
+        }
+        count_shortfall(&old_side, &match.old);
+        count_shortfall(&new_side, &match.new);
+        old_s[result->pairs] = match.old.value[PD_TIME_S];
+        new_s[result->pairs++] = match.new.value[PD_TIME_S];
+        add_values(result->old, match.old.value);
+        add_values(result->new, match.new.value);
+        pd_savings_add(&saved, match.saved, 1);
+        result->basis = pd_basis_join(result->basis, match.basis);
+        result->tolerance = fmax(result->tolerance, match.tolerance);
     }
-    double pairs = result->pairs > 0 ? (double)result->pairs : NAN;
-    result->saved = (PdSavings){sum.steps_s / pairs, sum.compute_s / pairs, sum.comm_s / pairs,
-                                sum.wait_s / pairs};
+    divide_values(result->old, result->pairs);
+    divide_values(result->new, result->pairs);
+    pd_savings_add(&result->saved, saved, result->pairs > 0 ? 1.0 / result->pairs : NAN);
     result->speedup = pd_ratio_interval(old_s, new_s, (size_t)result->pairs);
-    result->speedup_kind = kind_of(old_side, new_side, result->pairs);
+    result->verdict = judge(result, old_side, new_side);
 }
 
-PdComparison pd_compare(const PdSweep *sweep, int variant, int point)
+PdComparison pd_compare(const PdSweep *sweep, int variant, int point, int only)
 {
     const PdSweepRow *rows = pd_sweep_cell(sweep, variant, point);
     PdComparison result = {.runs = sweep->seeds.count};
-    summarise(rows, result.runs, &result);
-    pair_up(pd_sweep_cell(sweep, 0, point), rows, result.runs, &result);
-    result.verdict = variant > 0 ? judge(&result) : PD_VERDICT_BASELINE;
-    result.speedup_kind = variant > 0 ? result.speedup_kind : PD_SPEEDUP_EXACT;
+    summarise(rows, only, &result);
+    pair_up(pd_sweep_cell(sweep, 0, point), rows, only, &result);
+    result.verdict = variant > 0 ? result.verdict : PD_VERDICT_BASELINE;
     return result;
+}
+
+const PdJobOutcomes *pd_several_jobs(const PdSweep *sweep, int variant, int point)
+{
+    const PdSweepRow *rows = pd_sweep_cell(sweep, variant, point);
+    for (int seed = 0; seed < sweep->seeds.count; seed++) {
+        if (rows[seed].jobs->len > 1) {
+            return rows[seed].jobs;
+        }
+    }
+    return NULL;
+}
+
+static json_t *savings_json(PdSavings saved)
+{
+    json_t *object = json_pack("{so}", "steps_s", pd_json_number(saved.steps_s));
+    for (PdAccount account = 0; account < PD_ACCOUNTS; account++) {
+        json_object_set_new(object, pd_account_key(account),
+                            pd_json_number(saved.spent_s[account]));
+    }
+    return object;
+}
+
+static json_t *effort_json(const double *values)
+{
+    static const PdMeasure shown[] = {PD_TIME_S, PD_STEPS, PD_SAMPLES, PD_GPU_HOURS, PD_COST};
+    json_t *object = json_object();
+    for (size_t i = 0; i < G_N_ELEMENTS(shown); i++) {
+        json_object_set_new(object, pd_measure_names[shown[i]], pd_json_number(values[shown[i]]));
+    }
+    return object;
+}
+
+static json_t *result_json(PdComparison result)
+{
+    json_t *object = json_pack("{si si si si ss?}", "runs", result.runs, "failed", result.failed,
+                               "missed", result.missed, "diverged", result.diverged,
+                               "first_failure", result.first_failure);
+    for (PdMeasure measure = 0; measure < PD_MEASURES; measure++) {
+        json_object_set_new(object, pd_measure_names[measure],
+                            pd_json_number(result.measure[measure].mean));
+    }
+    json_object_update_new(
+        object, json_pack("{so so so so so ss ss so s{so so}}", "time_low_s",
+                          pd_json_number(result.measure[PD_TIME_S].low), "time_high_s",
+                          pd_json_number(result.measure[PD_TIME_S].high), "speedup",
+                          pd_json_number(result.speedup.mean), "speedup_low",
+                          pd_json_number(result.speedup.low), "speedup_high",
+                          pd_json_number(result.speedup.high), "speedup_kind",
+                          pd_basis_text(result.basis), "verdict", pd_verdict_text(result.verdict),
+                          "saved", savings_json(result.saved), "compared", "baseline",
+                          effort_json(result.old), "variant", effort_json(result.new)));
+    return object;
 }
 
 static json_t *row_json(const PdSweep *sweep, int variant, int point)
 {
-    PdComparison result = pd_compare(sweep, variant, point);
     json_t *labels = json_object();
     for (int axis = 0; axis < pd_node_count(sweep->vary); axis++) {
         json_object_set_new(labels, pd_node_at(sweep->vary, axis)->key,
                             json_string(pd_grid_value(sweep->vary, point, axis)->text));
     }
-    json_t *row =
-        json_pack("{ss so si si si si ss?}", "variant", sweep->variants->pdata[variant], "point",
-                  labels, "runs", result.runs, "failed", result.failed, "missed", result.missed,
-                  "diverged", result.diverged, "first_failure", result.first_failure);
-    for (PdMeasure measure = 0; measure < PD_MEASURES; measure++) {
-        json_object_set_new(row, pd_measure_names[measure],
-                            pd_json_number(result.measure[measure].mean));
+    json_t *row = json_pack("{ss so}", "variant", sweep->variants->pdata[variant], "point", labels);
+    json_object_update_new(row, result_json(pd_compare(sweep, variant, point, PD_ALL_JOBS)));
+    const PdJobOutcomes *jobs = pd_several_jobs(sweep, variant, point);
+    if (jobs == NULL) {
+        return row;
     }
-    json_object_update_new(
-        row,
-        json_pack(
-            "{so so so so so ss ss s{so so so so}}", "time_low_s",
-            pd_json_number(result.measure[PD_TIME_S].low), "time_high_s",
-            pd_json_number(result.measure[PD_TIME_S].high), "speedup",
-            pd_json_number(result.speedup.mean), "speedup_low", pd_json_number(result.speedup.low),
-            "speedup_high", pd_json_number(result.speedup.high), "speedup_kind",
-            pd_speedup_kind_text(result.speedup_kind), "verdict", pd_verdict_text(result.verdict),
-            "saved", "steps_s", pd_json_number(result.saved.steps_s), "compute_s",
-            pd_json_number(result.saved.compute_s), "comm_s", pd_json_number(result.saved.comm_s),
-            "wait_s", pd_json_number(result.saved.wait_s)));
+    json_t *list = json_array();
+    for (int j = 0; j < pd_length(jobs); j++) {
+        json_t *job = json_pack("{ss}", "name", pd_job_outcome_at(jobs, j)->name);
+        json_object_update_new(job, result_json(pd_compare(sweep, variant, point, j)));
+        json_array_append_new(list, job);
+    }
+    json_object_set_new(row, "jobs", list);
     return row;
 }
 

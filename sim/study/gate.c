@@ -5,46 +5,53 @@
 #include "formats/studies/step_prints.h"
 #include "formats/summary.h"
 #include "run/staging.h"
+#include "study/gate_judge.h"
 #include "study/runner.h"
 
 #include <string.h>
 
-/* Lets a tolerance of 0 pass the last digits in which libraries of mathematics differ. */
-static const double rounding = 1e-12;
-
 typedef struct {
     const PdBaseline *baseline;
     PdRunner *runner;
-    GArray *setups; /* of PdSetup, for each check's sides in turn */
+    GArray *setups; /* of PdSetup, for each check in turn: its sides, then any reference */
+    bool updates;
 } Gate;
-
-G_GNUC_PRINTF(1, 2) static const char *interned(const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *text = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-    return g_intern_string(text);
-}
 
 static int sides_of(const PdCheck *check)
 {
     return check->over != NULL ? PD_SIDES : 1;
 }
 
-static bool plan_check(Gate *gate, const PdCheck *check, bool updates, GError **error)
+/* Under --set, a check whose work is not recorded is held to that of its scenario as written. */
+static bool needs_reference(const PdCheck *check)
 {
-    for (int side = 0; side < sides_of(check); side++) {
-        PdSetup setup = {.scenario = check->scenario,
-                         .changes = side > 0 ? check->over : NULL,
-                         .seeds = check->seeds,
-                         .keep = PD_KEEP_STEPS};
+    return check->as_written != NULL && check->work->len == 0;
+}
+
+static int setups_of(const PdCheck *check)
+{
+    return sides_of(check) + needs_reference(check);
+}
+
+static PdSetup setup_of(const PdCheck *check, int index)
+{
+    bool is_reference = index == sides_of(check);
+    return (PdSetup){.scenario = is_reference ? check->as_written : check->scenario,
+                     .changes = index > 0 && !is_reference ? check->over : NULL,
+                     .seeds = check->seeds,
+                     .keep = PD_KEEP_STEPS};
+}
+
+static bool plan_check(Gate *gate, const PdCheck *check, GError **error)
+{
+    for (int i = 0; i < setups_of(check); i++) {
+        PdSetup setup = setup_of(check, i);
         if (!pd_runner_check(gate->runner, &setup, error)) {
             return false;
         }
         g_array_append_val(gate->setups, setup);
     }
-    return updates || isnan(check->tolerance) || !isnan(check->expected.value) ||
+    return gate->updates || isnan(check->tolerance) || !isnan(check->expected.value) ||
            pd_refuse_at(error, check->place,
                         "the check '%s' has no expected value yet; write it with "
                         "'paddock check %s --update'",
@@ -72,11 +79,9 @@ static const json_t *follow_path(const json_t *at, const char *path)
 static bool read_metric(const PdCheck *check, const PdOutcome *outcome, const char *folder,
                         double *value, GError **error)
 {
-    for (PdMeasure measure = 0; measure < PD_MEASURES; measure++) {
-        if (strcmp(pd_measure_names[measure], check->metric) == 0) {
-            *value = outcome->value[measure];
-            return true;
-        }
+    if (pd_check_measure(check) < PD_MEASURES) {
+        *value = outcome->value[pd_check_measure(check)];
+        return true;
     }
     json_auto_t *summary = pd_summary_read(folder, error);
     if (summary == NULL) {
@@ -93,7 +98,7 @@ static bool read_metric(const PdCheck *check, const PdOutcome *outcome, const ch
     return true;
 }
 
-/* Finds one side's mean over the seeds, or else sets the finding's fault. */
+/* Finds one side's mean over the seeds at the runs' ends, or else sets the finding's fault. */
 static bool measure_side(const Gate *gate, const PdSetup *setup, int side, PdCheckFinding *finding,
                          double *mean, GError **error)
 {
@@ -101,8 +106,8 @@ static bool measure_side(const Gate *gate, const PdSetup *setup, int side, PdChe
     for (int seed = 0; seed < setup->seeds.count; seed++) {
         PdOutcome outcome = pd_runner_outcome(gate->runner, setup, seed, gate->baseline->prices);
         if (outcome.failure != NULL) {
-            finding->fault = interned("the run with seed %d failed: %s", setup->seeds.first + seed,
-                                      outcome.failure);
+            finding->fault = pd_interned("the run with seed %d failed: %s",
+                                         setup->seeds.first + seed, outcome.failure);
             *mean = NAN;
             return true;
         }
@@ -133,47 +138,40 @@ static const char *find_parting(const Gate *gate, const PdSetup *setups,
         g_autofree char *where =
             pd_step_prints_parting(check->expected.steps[side], finding->new.steps[side], folder);
         if (where != NULL) {
-            return interned("with seed %d, the %sruns part %s", check->seeds.first,
-                            side > 0 ? "divisor's " : "", where);
+            return pd_interned("with seed %d, the %sruns part %s", check->seeds.first,
+                               side > 0 ? "divisor's " : "", where);
         }
     }
-    return interned("with seed %d, the recorded steps are as before", check->seeds.first);
+    return pd_interned("with seed %d, the recorded steps are as before", check->seeds.first);
 }
 
-static const char *judge(const PdCheckFinding *finding)
+/* The PdJobOutcomes of each seed; NULL if a run failed. */
+static GPtrArray *runs_of(const Gate *gate, const PdSetup *setup)
 {
-    const PdCheck *check = finding->check;
-    PdReading new = finding->new;
-    double old = check->expected.value;
-    double margin = (check->tolerance + rounding) * fabs(old);
-    /* A run that diverges ends early, which a bound or `fail_if: higher` would take for a gain. */
-    if (finding->diverged > 0 && !(fabs(new.value - old) <= margin)) {
-        return interned("%d runs diverged", finding->diverged);
+    g_autoptr(GPtrArray) runs = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+    for (int seed = 0; seed < setup->seeds.count; seed++) {
+        PdJobOutcomes *jobs = pd_runner_jobs(gate->runner, setup, seed, gate->baseline->prices);
+        g_ptr_array_add(runs, jobs);
+        if (jobs->len == 0) {
+            return NULL;
+        }
     }
-    if (new.value < check->min || new.value > check->max) {
-        return new.value < check->min ? interned("it is below the least allowed, %g", check->min)
-                                      : interned("it is above the most allowed, %g", check->max);
-    }
-    if (isnan(check->tolerance)) {
-        return NULL;
-    }
-    bool rose = new.value > old + margin && check->fail_if != PD_FAIL_IF_LOWER;
-    bool fell = new.value < old - margin && check->fail_if != PD_FAIL_IF_HIGHER;
-    if (rose || fell) {
-        return interned("it %s by more than the tolerance of %g%%", rose ? "rose" : "fell",
-                        100 * check->tolerance);
-    }
-    /* A run that gives up early can look as fast as before. */
-    return new.missed > check->expected.missed
-               ? interned("%d runs miss the target, and %d did before", new.missed,
-                          check->expected.missed)
-               : NULL;
+    return g_steal_pointer(&runs);
 }
 
-static bool examine(const Gate *gate, PdCheck *check, const PdSetup *setups, bool updates,
+static void judge(const Gate *gate, PdCheck *check, const PdSetup *setups, PdCheckFinding *finding)
+{
+    g_autoptr(GPtrArray) own = runs_of(gate, setups);
+    g_autoptr(GPtrArray) divisors = check->over != NULL ? runs_of(gate, &setups[1]) : NULL;
+    g_autoptr(GPtrArray) as_written =
+        needs_reference(check) ? runs_of(gate, &setups[sides_of(check)]) : NULL;
+    pd_check_judge(check, (PdCheckRuns){own, divisors, as_written}, gate->updates, finding);
+}
+
+static bool examine(const Gate *gate, PdCheck *check, const PdSetup *setups,
                     PdCheckFinding *finding, GError **error)
 {
-    *finding = (PdCheckFinding){.check = check, .old = check->expected.value};
+    *finding = (PdCheckFinding){.check = check, .old = check->expected, .new.step_count = NAN};
     double means[PD_SIDES] = {1, 1};
     for (int side = 0; side < sides_of(check); side++) {
         if (!measure_side(gate, &setups[side], side, finding, &means[side], error)) {
@@ -181,24 +179,38 @@ static bool examine(const Gate *gate, PdCheck *check, const PdSetup *setups, boo
         }
     }
     finding->new.value = means[0] / means[1];
-    finding->is_broken = !isfinite(finding->new.value);
-    if (finding->is_broken && finding->fault == NULL) {
-        finding->fault = means[1] == 0 ? "the divisor is 0"
-                                       : interned("the runs have no value for '%s'", check->metric);
-    } else if (!finding->is_broken) {
-        check->expected = updates ? finding->new : check->expected;
-        finding->fault = judge(finding);
-        finding->parting =
-            finding->fault != NULL && !updates ? find_parting(gate, setups, finding) : NULL;
+    finding->is_broken = finding->fault != NULL;
+    if (!finding->is_broken) {
+        judge(gate, check, setups, finding);
+    }
+    if (finding->fault != NULL && !finding->is_broken && !gate->updates) {
+        finding->parting = find_parting(gate, setups, finding);
     }
     return true;
 }
 
-static bool run_checks(Gate *gate, bool updates, GArray *findings, GError **error)
+static bool check_consent(const GArray *checks, GError **error)
+{
+    for (guint i = 0; i < checks->len; i++) {
+        const PdCheck *check = &g_array_index(checks, PdCheck, i);
+        for (int k = 0; k < setups_of(check); k++) {
+            PdSetup setup = setup_of(check, k);
+            if (!pd_setup_check_consent(&setup, error)) {
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
+static bool run_checks(Gate *gate, GArray *findings, GError **error)
 {
     GArray *checks = gate->baseline->checks;
+    if (!check_consent(checks, error)) {
+        return false;
+    }
     for (guint i = 0; i < checks->len; i++) {
-        if (!plan_check(gate, &g_array_index(checks, PdCheck, i), updates, error)) {
+        if (!plan_check(gate, &g_array_index(checks, PdCheck, i), error)) {
             return false;
         }
     }
@@ -209,11 +221,10 @@ static bool run_checks(Gate *gate, bool updates, GArray *findings, GError **erro
     g_array_set_size(findings, checks->len);
     for (guint i = 0; i < checks->len; i++) {
         PdCheck *check = &g_array_index(checks, PdCheck, i);
-        if (!examine(gate, check, setups, updates, &g_array_index(findings, PdCheckFinding, i),
-                     error)) {
+        if (!examine(gate, check, setups, &g_array_index(findings, PdCheckFinding, i), error)) {
             return false;
         }
-        setups += sides_of(check);
+        setups += setups_of(check);
     }
     return true;
 }
@@ -228,7 +239,7 @@ GArray *pd_gate_run(PdBaseline *baseline, PdGateSettings settings, GError **erro
     g_autoptr(GArray) setups = pd_array_new(PdSetup);
     g_autoptr(GArray) findings = pd_array_new(PdCheckFinding);
     bool is_whole =
-        run_checks(&(Gate){baseline, runner, setups}, settings.updates, findings, error);
+        run_checks(&(Gate){baseline, runner, setups, settings.updates}, findings, error);
     pd_remove_tree(scratch);
     return is_whole ? g_steal_pointer(&findings) : NULL;
 }

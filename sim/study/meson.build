@@ -1,7 +1,10 @@
 sim_sources += files(
   'comparison.c',
+  'equal_work.c',
   'fingerprint.c',
   'gate.c',
+  'gate_judge.c',
+  'gate_work.c',
   'pool.c',
   'runner.c',
   'slurm.c',

@@ -1,6 +1,7 @@
 #include "study/runner.h"
 
 #include "base/arrays.h"
+#include "formats/course_json.h"
 #include "formats/run_inputs.h"
 #include "formats/scenario_file.h"
 #include "formats/studies/changes.h"
@@ -94,6 +95,13 @@ static PdNode *make_document(const PdSetup *setup, GError **error)
     return is_sound && set_text(document, "seed", "1", error) ? g_steal_pointer(&document) : NULL;
 }
 
+bool pd_setup_check_consent(const PdSetup *setup, GError **error)
+{
+    /* Other faults are left to pd_runner_check, whose callers say where they lie. */
+    g_autoptr(PdNode) document = make_document(setup, NULL);
+    return document == NULL || pd_scenario_check_consent(document, error);
+}
+
 bool pd_runner_check(PdRunner *runner, PdSetup *setup, GError **error)
 {
     g_autoptr(PdNode) document = make_document(setup, error);
@@ -131,6 +139,13 @@ PdOutcome pd_runner_outcome(const PdRunner *runner, const PdSetup *setup, int se
     json_auto_t *measures = pd_journal_get(runner->journal, pd_run_id(setup, seed).text);
     measures = measures != NULL ? measures : pd_measures_of_failure("not run");
     return pd_measures_outcome(measures, prices);
+}
+
+PdJobOutcomes *pd_runner_jobs(const PdRunner *runner, const PdSetup *setup, int seed,
+                              const PdNode *prices)
+{
+    json_auto_t *measures = pd_journal_get(runner->journal, pd_run_id(setup, seed).text);
+    return pd_measures_jobs(measures, prices);
 }
 
 static char *kept_folder(const char *sweep_folder, const Task *task)
@@ -212,10 +227,12 @@ static json_t *do_run(const Batch *batch, PdPulse *pulse, GError **error, GError
     GError *fault = NULL;
     json_auto_t *summary = pd_simulation_run(&simulation, pulse, &report, &fault);
     json_auto_t *loaded = report.loaded;
+    json_auto_t *courses = report.courses;
     if (summary == NULL) {
         g_propagate_error(report.is_unsaved ? mishap : error, fault);
         return NULL;
     }
+    pd_summary_add_courses(summary, courses);
     if (!pd_witness_check(batch->runner->witness, loaded, mishap) ||
         (staging != NULL && !pd_staging_commit(staging, mishap))) {
         return NULL;

@@ -43,6 +43,10 @@ void pd_runner_move(PdRunner *runner, const char *folder);
 /* The file that a finished run loaded and that has changed since, or NULL. */
 const char *pd_runner_find_change(const PdRunner *runner, const json_t *measures);
 
+/* Refuses code that the user has not asked for, and loads nothing. Call it for every set-up before
+ * the first is checked in full. */
+bool pd_setup_check_consent(const PdSetup *setup, GError **error);
+
 /* Checks a set-up as a run would, and takes its fingerprint. */
 bool pd_runner_check(PdRunner *runner, PdSetup *setup, GError **error);
 
@@ -59,3 +63,6 @@ PdText pd_run_id(const PdSetup *setup, int seed);
 char *pd_run_folder(const PdSetup *setup, int seed);
 PdOutcome pd_runner_outcome(const PdRunner *runner, const PdSetup *setup, int seed,
                             const PdNode *prices);
+/* Empty for a run that failed. */
+PdJobOutcomes *pd_runner_jobs(const PdRunner *runner, const PdSetup *setup, int seed,
+                              const PdNode *prices);

@@ -66,9 +66,32 @@ static bool plan_cell(Campaign *campaign, const PdNode *variant, int point, GErr
     return is_sound;
 }
 
+static bool check_consent(const PdStudy *study, GError **error)
+{
+    for (int i = 0; i < pd_node_count(study->variants); i++) {
+        const PdNode *variant = pd_node_at(study->variants, i);
+        const PdNode *tune = pd_node_get(variant, "tune");
+        for (int point = 0; point < pd_grid_size(study->vary); point++) {
+            for (int candidate = 0; candidate < pd_grid_size(tune); candidate++) {
+                PdSetup setup = {.scenario = study->scenario,
+                                 .shared = study->set,
+                                 .changes = variant,
+                                 .at = {{study->vary, point}, {tune, candidate}}};
+                if (!pd_setup_check_consent(&setup, error)) {
+                    return false;
+                }
+            }
+        }
+    }
+    return true;
+}
+
 static bool plan(Campaign *campaign, GError **error)
 {
     const PdStudy *study = campaign->study;
+    if (!check_consent(study, error)) {
+        return false;
+    }
     for (int variant = 0; variant < pd_node_count(study->variants); variant++) {
         for (int point = 0; point < pd_grid_size(study->vary); point++) {
             if (!plan_cell(campaign, pd_node_at(study->variants, variant), point, error)) {
@@ -128,6 +151,7 @@ static void gather_rows(const Campaign *campaign)
         const PdSetup *cell = &g_array_index(campaign->cells, PdSetup, i);
         for (int seed = 0; seed < cell->seeds.count; seed++, row++) {
             row->outcome = pd_runner_outcome(campaign->runner, cell, seed, campaign->study->prices);
+            row->jobs = pd_runner_jobs(campaign->runner, cell, seed, campaign->study->prices);
             bool is_kept = cell->keep != PD_KEEP_NONE && row->outcome.failure == NULL;
             row->run = is_kept ? pd_run_folder(cell, seed) : NULL;
         }

@@ -1,54 +1,112 @@
 #include "study/tuning.h"
 
 #include "base/arrays.h"
+#include "study/equal_work.h"
 
+/* A candidate's runs on the tuning seeds. */
 typedef struct {
+    GPtrArray *runs; /* of PdJobOutcomes; empty for one that failed */
     int failed, missed, diverged;
     double mean; /* of the goal, over the runs that ended well */
 } Score;
 
+static void score_clear(Score *score)
+{
+    g_ptr_array_unref(score->runs);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Score, score_clear)
+
+/* A candidate must not win on time or cost by doing less. */
+static bool needs_equal_work(const PdStudy *study)
+{
+    return !study->tuning_wants_more && pd_measure_is_effort(study->tuning_goal);
+}
+
 static Score score_of(const PdStudy *study, const PdRunner *runner, const PdSetup *trial)
 {
-    Score score = {0};
+    Score score = {.runs = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref)};
     for (int seed = 0; seed < trial->seeds.count; seed++) {
-        PdOutcome outcome = pd_runner_outcome(runner, trial, seed, study->prices);
-        score.failed += outcome.failure != NULL;
+        PdJobOutcomes *jobs = pd_runner_jobs(runner, trial, seed, study->prices);
+        g_ptr_array_add(score.runs, jobs);
+        if (jobs->len == 0) {
+            score.failed++;
+            continue;
+        }
+        PdOutcome outcome =
+            needs_equal_work(study) ? pd_own_effort(jobs, PD_ALL_JOBS) : pd_jobs_outcome(jobs);
         score.missed += pd_outcome_missed(&outcome);
         score.diverged += outcome.diverged;
-        score.mean += outcome.failure == NULL ? outcome.value[study->tuning_goal] : 0;
+        score.mean += outcome.value[study->tuning_goal];
     }
     score.mean =
         score.failed < trial->seeds.count ? score.mean / (trial->seeds.count - score.failed) : NAN;
     return score;
 }
 
-static bool beats(const PdStudy *study, Score a, Score b)
+/* One candidate's goal over another's. */
+typedef struct {
+    double ratio;
+    PdBasis basis; /* none unless equal work is needed */
+} Standing;
+
+static Standing standing_of(const PdStudy *study, const Score *score, const Score *rival)
 {
-    if (a.failed != b.failed) {
-        return a.failed < b.failed;
+    if (!needs_equal_work(study)) {
+        return (Standing){score->mean / rival->mean, PD_BASIS_NONE};
     }
-    if (a.missed != b.missed) {
-        return a.missed < b.missed;
+    double own_sum = 0;
+    double rival_sum = 0;
+    PdBasis basis = PD_BASIS_NONE;
+    for (guint seed = 0; seed < score->runs->len; seed++) {
+        PdMatch match =
+            pd_match_runs(rival->runs->pdata[seed], score->runs->pdata[seed], PD_ALL_JOBS);
+        own_sum += match.new.value[study->tuning_goal];
+        rival_sum += match.old.value[study->tuning_goal];
+        basis = pd_basis_join(basis, match.basis);
     }
-    if (a.diverged != b.diverged) {
-        return a.diverged < b.diverged;
-    }
-    return study->tuning_wants_more ? a.mean > b.mean : a.mean < b.mean;
+    return (Standing){own_sum / rival_sum, basis};
 }
 
-/* -1 if the runs have no value for the goal, though nothing befell them. */
-static int best_candidate(const PdStudy *study, const PdRunner *runner, const PdSetup *trials)
+static bool beats(const PdStudy *study, const Score *a, const Score *b)
+{
+    if (a->failed != b->failed) {
+        return a->failed < b->failed;
+    }
+    if (a->missed != b->missed) {
+        return a->missed < b->missed;
+    }
+    if (a->diverged != b->diverged) {
+        return a->diverged < b->diverged;
+    }
+    if (needs_equal_work(study)) {
+        return standing_of(study, a, b).ratio < 1;
+    }
+    return study->tuning_wants_more ? a->mean > b->mean : a->mean < b->mean;
+}
+
+/* Each candidate in turn challenges the best so far. Returns -1 if the runs have no value for the
+ * goal, though nothing befell them. `basis` is what the best goes by against itself. */
+static int best_candidate(const PdStudy *study, const PdRunner *runner, const PdSetup *trials,
+                          PdBasis *basis)
 {
     int best = 0;
-    Score best_score = score_of(study, runner, trials);
+    g_auto(Score) best_score = score_of(study, runner, trials);
     for (int candidate = 1; candidate < pd_grid_size(trials->at[1].grid); candidate++) {
-        Score score = score_of(study, runner, &trials[candidate]);
-        if (beats(study, score, best_score)) {
+        g_auto(Score) score = score_of(study, runner, &trials[candidate]);
+        if (beats(study, &score, &best_score)) {
+            Score beaten = best_score;
             best = candidate;
             best_score = score;
+            score = beaten;
         }
     }
+    *basis = standing_of(study, &best_score, &best_score).basis;
     return isnan(best_score.mean) && best_score.failed + best_score.diverged == 0 ? -1 : best;
+}
+
+static const char *basis_text(PdBasis basis)
+{
+    return basis != PD_BASIS_NONE ? pd_basis_text(basis) : "";
 }
 
 bool pd_tuning_choose(const PdStudy *study, const PdRunner *runner, const GArray *trials,
@@ -61,7 +119,9 @@ bool pd_tuning_choose(const PdStudy *study, const PdRunner *runner, const GArray
         if (tune == NULL) {
             continue;
         }
-        cell->at[1].point = best_candidate(study, runner, &g_array_index(trials, PdSetup, first));
+        PdBasis basis = PD_BASIS_NONE;
+        cell->at[1].point =
+            best_candidate(study, runner, &g_array_index(trials, PdSetup, first), &basis);
         if (cell->at[1].point < 0) {
             return pd_refuse_at(error, tune->place,
                                 "the runs of '%s' have no %s to tune by; name another column under "
@@ -71,8 +131,11 @@ bool pd_tuning_choose(const PdStudy *study, const PdRunner *runner, const GArray
         first += pd_grid_size(tune);
         g_autofree char *point = pd_grid_describe(study->vary, cell->at[0].point);
         g_autofree char *chosen = pd_grid_describe(tune, cell->at[1].point);
-        json_array_append_new(sweep->tuned, json_pack("{ss ss ss}", "variant", cell->changes->key,
-                                                      "point", point, "chosen", chosen));
+        g_autofree char *by =
+            g_strjoin(" ", pd_measure_names[study->tuning_goal], basis_text(basis), NULL);
+        json_array_append_new(sweep->tuned,
+                              json_pack("{ss ss ss ss}", "variant", cell->changes->key, "point",
+                                        point, "chosen", chosen, "by", g_strchomp(by)));
     }
     return true;
 }
@@ -85,8 +148,9 @@ bool pd_tuning_write(const PdStudy *study, const PdRunner *runner, const GArray 
     if (writer == NULL) {
         return false;
     }
-    const char *columns[] = {"options", "chosen", "seeds",
-                             "failed",  "missed", pd_measure_names[study->tuning_goal]};
+    const char *columns[] = {"options",     "chosen",  "seeds",
+                             "failed",      "missed",  pd_measure_names[study->tuning_goal],
+                             "over_chosen", "compared"};
     pd_sweep_csv_heading(sweep, writer);
     for (size_t i = 0; i < G_N_ELEMENTS(columns); i++) {
         pd_csv_text(writer, columns[i]);
@@ -96,9 +160,14 @@ bool pd_tuning_write(const PdStudy *study, const PdRunner *runner, const GArray 
     for (int i = 0; i < pd_length(cells); i++) {
         const PdSetup *cell = &g_array_index(cells, PdSetup, i);
         const PdNode *tune = cell->at[1].grid;
-        for (int candidate = 0; tune != NULL && candidate < pd_grid_size(tune); candidate++) {
+        if (tune == NULL) {
+            continue;
+        }
+        g_auto(Score) chosen = score_of(study, runner, &trial[cell->at[1].point]);
+        for (int candidate = 0; candidate < pd_grid_size(tune); candidate++) {
             g_autofree char *options = pd_grid_describe(tune, candidate);
-            Score score = score_of(study, runner, trial++);
+            g_auto(Score) score = score_of(study, runner, trial++);
+            Standing standing = standing_of(study, &score, &chosen);
             pd_sweep_csv_labels(sweep, i / pd_grid_size(study->vary), cell->at[0].point, writer);
             pd_csv_text(writer, options);
             pd_csv_text(writer, candidate == cell->at[1].point ? "true" : "false");
@@ -106,6 +175,8 @@ bool pd_tuning_write(const PdStudy *study, const PdRunner *runner, const GArray 
             pd_csv_integer(writer, score.failed);
             pd_csv_integer(writer, score.missed);
             pd_csv_number(writer, score.mean);
+            pd_csv_number(writer, standing.ratio);
+            pd_csv_text(writer, basis_text(standing.basis));
             pd_csv_end_row(writer);
         }
     }

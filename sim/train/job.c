@@ -58,6 +58,7 @@ PdJob *pd_job_new(PdWorld *world, int index)
                    .target = isnan(spec->stop.metric) ? learner->target : spec->stop.metric,
                    .alone_s = NAN},
     };
+    job->logbook = pd_job_open_logbook(spec, job->result.target);
     for (int id = 0; id < count; id++) {
         pd_worker_init(&job->workers[id], job, id, g_array_index(spec->gpus, int, id));
     }
@@ -80,6 +81,7 @@ void pd_job_free(PdJob *job)
     if (job->checkpoint.learner != NULL) {
         job->checkpoint.learner->class->free(job->checkpoint.learner);
     }
+    pd_course_clear(&job->logbook.course);
     g_free(job->workers);
     g_free(job->member);
     g_free(job->id);
@@ -103,14 +105,19 @@ PdJobResult pd_job_result(const PdJob *job)
     result.loss = job->learner != NULL ? job->learner->loss : NAN;
     result.most_versions = job->learner != NULL ? job->learner->most_versions : 0;
     result.mean_staleness = job->staleness_sum / (double)MAX(result.updates, 1);
+    result.outage_s = pd_pauses_total_s(&job->pauses, PD_ON_OUTAGE, INFINITY);
+    result.restart_s = pd_pauses_total_s(&job->pauses, PD_ON_RESTART, INFINITY);
+    result.checkpoint_s = pd_pauses_total_s(&job->pauses, PD_ON_CHECKPOINT, INFINITY);
+    result.course = pd_course_share(&job->logbook.course);
     result.worker_count = pd_length(job->spec->gpus);
     result.workers = pd_new(PdWorkerResult, result.worker_count);
     for (int id = 0; id < result.worker_count; id++) {
         const PdWorker *worker = &job->workers[id];
-        const double *total_s = worker->total_s;
-        result.workers[id] = (PdWorkerResult){
-            worker->gpu, worker->index >= 0 ? worker->last_batch : 0, total_s[PD_COMPUTING],
-            total_s[PD_PUSHING] + total_s[PD_RECEIVING], total_s[PD_WAITING] + total_s[PD_HELD]};
+        PdWorkerResult *own = &result.workers[id];
+        own->gpu = worker->gpu;
+        own->batch = worker->index >= 0 ? worker->last_batch : 0;
+        own->origin = worker->has_left_measurements ? PD_TIMES_ESTIMATED : worker->model->origin;
+        memcpy(own->spent_s, worker->total_s, sizeof own->spent_s);
     }
     return result;
 }

@@ -8,6 +8,7 @@
 #include "train/batching.h"
 #include "train/exchange.h"
 #include "train/instance.h"
+#include "train/logbook.h"
 #include "train/team_network.h"
 
 typedef struct PdTasks PdTasks;
@@ -47,6 +48,8 @@ struct PdJob {
     bool wants_new_team, is_between_teams; /* at the step's end; and now that it has come */
     int64_t formed_step;
     PdCheckpoint checkpoint;
+    PdPauses pauses;
+    PdLogbook logbook;
 
     int global;
     int64_t step, best_step;
@@ -67,11 +70,11 @@ PdInstance *pd_job_start_policy(PdJob *job, const PdPolicyChoice *choice);
 void pd_job_record_event(const PdJob *job, const char *kind, int worker, double value);
 /* NAN if the size of the data is unknown. */
 double pd_job_epoch(const PdJob *job);
-/* The caller frees its `workers`. */
+/* The caller frees its `workers` and clears its `course`. */
 PdJobResult pd_job_result(const PdJob *job);
 
-/* steps.c. Begins a step after holding the workers for `pause_s` and whatever else is due. */
-void pd_job_begin_step(PdJob *job, double pause_s);
+/* steps.c. Begins a step after holding the workers for `restart_s` and whatever else is due. */
+void pd_job_begin_step(PdJob *job, double restart_s);
 void pd_job_resume(void *data);
 /* For exchanges. Release may end the job or begin new iterations, so it comes last. */
 void pd_job_start_worker(PdJob *job, PdWorker *worker);
@@ -86,6 +89,12 @@ void pd_job_disband(PdJob *job);
 double pd_job_checkpoint_pause_s(PdJob *job);
 void pd_job_save_checkpoint(PdJob *job);
 void pd_job_roll_back(PdJob *job);
+
+/* milestones.c. The first note is taken whenever the metric may have met the target, and the second
+ * at the end of each step. */
+PdLogbook pd_job_open_logbook(const PdJobSpec *spec, double target);
+void pd_job_note_target(PdJob *job);
+void pd_job_note_step(PdJob *job);
 
 /* stall.c. Appends who waits for what, unless the job has ended. */
 void pd_job_describe_stall(const PdJob *job, GString *text);

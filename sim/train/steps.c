@@ -54,7 +54,7 @@ static double epoch_pause_s(PdJob *job)
     return job->spec->workload->per_epoch_s;
 }
 
-void pd_job_begin_step(PdJob *job, double pause_s)
+void pd_job_begin_step(PdJob *job, double restart_s)
 {
     job->step_start_s = pd_now(job->world);
     job->step_start_samples = job->result.samples;
@@ -63,8 +63,15 @@ void pd_job_begin_step(PdJob *job, double pause_s)
     job->step_control_s += pd_tasks_assign(job->tasks);
     job->result.control_s += job->step_control_s;
     double held_until_s = job->resume.slot != 0 ? job->resume.at_s : job->step_start_s;
-    job->step_resume_s = held_until_s + job->step_control_s + pause_s + epoch_pause_s(job) +
-                         pd_job_checkpoint_pause_s(job);
+    double ready_s = held_until_s + job->step_control_s + restart_s + epoch_pause_s(job);
+    double checkpoint_s = pd_job_checkpoint_pause_s(job);
+    if (restart_s > 0) {
+        pd_pauses_add(&job->pauses, PD_ON_RESTART, held_until_s, restart_s);
+    }
+    if (checkpoint_s > 0) {
+        pd_pauses_add(&job->pauses, PD_ON_CHECKPOINT, ready_s, checkpoint_s);
+    }
+    job->step_resume_s = ready_s + checkpoint_s;
     pd_engine_set_timer(job->world->engine, &job->resume, job->step_resume_s);
 }
 
@@ -132,11 +139,12 @@ static void record_step(PdJob *job)
 {
     const PdSink *sink = job->world->sink;
     const PdLearner *learner = job->learner;
+    pd_job_note_step(job);
+    bool is_fresh = learner != NULL && learner->evaluations != job->recorded_evaluations;
+    job->recorded_evaluations = learner != NULL ? learner->evaluations : 0;
     if (sink->step == NULL) {
         return;
     }
-    bool is_fresh = learner != NULL && learner->evaluations != job->recorded_evaluations;
-    job->recorded_evaluations = learner != NULL ? learner->evaluations : 0;
     PdStepRecord record = {.job = job->index,
                            .step = job->step,
                            .start_s = job->step_start_s,
@@ -159,6 +167,7 @@ static void end_job(PdJob *job)
         job->learner->class->evaluate(job->learner);
         note_metric(job);
     }
+    pd_job_note_target(job);
     record_step(job);
 }
 
@@ -237,7 +246,10 @@ void pd_job_release(PdJob *job, PdWorker *const *workers, int count)
         job->step += !ends_step;
         end_job(job);
         hold_for_review(job);
-    } else if (ends_step) {
+        return;
+    }
+    pd_job_note_target(job);
+    if (ends_step) {
         end_step(job);
     } else {
         admit_idle(job, slowest_moved ? job->member : workers,

@@ -27,6 +27,7 @@ void pd_job_disband(PdJob *job)
     }
     pd_engine_cancel_timer(job->world->engine, &job->resume);
     job->checkpoint.is_being_saved = false;
+    pd_pauses_end(&job->pauses, pd_now(job->world));
     job->exchange->class->free(job->exchange);
     pd_tasks_free(job->tasks);
     pd_batching_free(job->batching);
@@ -95,6 +96,7 @@ static bool has_lost_state(const PdJob *job, const bool *usable)
 static void form_team(PdJob *job, PdTeamNetwork *network, const bool *usable)
 {
     const PdJobSpec *spec = job->spec;
+    pd_pauses_end(&job->pauses, pd_now(job->world));
     bool restarts = has_lost_state(job, usable);
     if (restarts) {
         pd_job_roll_back(job);
@@ -103,6 +105,7 @@ static void form_team(PdJob *job, PdTeamNetwork *network, const bool *usable)
     bool is_first = job->result.issued_samples == 0;
     for (int id = 0; id < worker_count(job); id++) {
         PdWorker *worker = &job->workers[id];
+        pd_worker_switch(worker, PD_HELD);
         resizes |=
             usable[id] != (worker->index >= 0) || (usable[id] && !worker->holds_state && !restarts);
         worker->holds_state = usable[id];
@@ -170,6 +173,12 @@ static void close_accounts(PdJob *job)
     job->world->unfinished--;
 }
 
+/* It lasts until a team is formed, which may be at once. */
+static void begin_outage(PdJob *job)
+{
+    pd_pauses_add(&job->pauses, PD_ON_OUTAGE, pd_now(job->world), INFINITY);
+}
+
 void pd_job_review(void *data)
 {
     PdJob *job = data;
@@ -180,6 +189,7 @@ void pd_job_review(void *data)
     if (!job->has_started) {
         job->has_started = true;
         pd_job_save_checkpoint(job);
+        begin_outage(job);
     }
     if (job->result.issued_samples > 0) {
         note_casualties(job);
@@ -190,6 +200,7 @@ void pd_job_review(void *data)
     if (job->members > 0 && (is_broken(job, usable) || job->is_between_teams)) {
         job->result.lost_s += fmax(0, pd_now(job->world) - job->step_resume_s);
         pd_job_disband(job);
+        begin_outage(job);
     }
     job->is_between_teams = false;
     int needed = job->spec->recovery.mode == PD_RECOVER_BY_RESTART ? worker_count(job) : 1;

@@ -28,9 +28,11 @@ static void report_stall(PdWorld *world)
     g_string_free(text, TRUE);
 }
 
-static void clear_result(void *result)
+static void clear_result(void *data)
 {
-    g_free(((PdJobResult *)result)->workers);
+    PdJobResult *result = data;
+    pd_course_clear(&result->course);
+    g_free(result->workers);
 }
 
 void pd_results_free(PdResults *results)

@@ -36,13 +36,52 @@ void pd_worker_init(PdWorker *worker, PdJob *job, int id, int gpu)
     world->worker_on[gpu] = worker;
 }
 
+/* Adds the time since the last switch to `sums_s`. */
+static void add_present_activity(const PdWorker *worker, double now_s, double sums_s[PD_ACCOUNTS])
+{
+    static const PdAccount accounts[] = {[PD_HELD] = PD_ON_WAITING,
+                                         [PD_COMPUTING] = PD_ON_COMPUTE,
+                                         [PD_PUSHING] = PD_ON_COMMUNICATION,
+                                         [PD_WAITING] = PD_ON_WAITING,
+                                         [PD_RECEIVING] = PD_ON_COMMUNICATION};
+    double passed_s = now_s - worker->activity_since_s;
+    if (worker->index < 0) {
+        sums_s[PD_ON_OUTAGE] += passed_s;
+        return;
+    }
+    for (int i = 0; worker->activity == PD_HELD && passed_s > 0 && i < PD_PAUSE_KINDS; i++) {
+        PdAccount kind = (PdAccount)(PD_FIRST_PAUSE + i);
+        double paused_s =
+            pd_pauses_total_s(&worker->job->pauses, kind, now_s) - worker->paused_before_s[i];
+        paused_s = MIN(paused_s, passed_s);
+        sums_s[kind] += paused_s;
+        passed_s -= paused_s;
+    }
+    sums_s[accounts[worker->activity]] += passed_s;
+}
+
 void pd_worker_switch(PdWorker *worker, PdActivity activity)
 {
     double now_s = pd_now(worker->job->world);
-    worker->spent_s[worker->activity] += now_s - worker->activity_since_s;
-    worker->total_s[worker->activity] += now_s - worker->activity_since_s;
+    add_present_activity(worker, now_s, worker->spent_s);
+    add_present_activity(worker, now_s, worker->total_s);
+    if (worker->activity == PD_PUSHING) {
+        worker->pushed_s += now_s - worker->activity_since_s;
+    }
     worker->activity = activity;
     worker->activity_since_s = now_s;
+    for (int i = 0; activity == PD_HELD && i < PD_PAUSE_KINDS; i++) {
+        worker->paused_before_s[i] =
+            pd_pauses_total_s(&worker->job->pauses, (PdAccount)(PD_FIRST_PAUSE + i), now_s);
+    }
+}
+
+void pd_worker_add_accounts(const PdWorker *worker, double sums_s[PD_ACCOUNTS])
+{
+    for (PdAccount account = 0; account < PD_ACCOUNTS; account++) {
+        sums_s[account] += worker->total_s[account];
+    }
+    add_present_activity(worker, pd_now(worker->job->world), sums_s);
 }
 
 void pd_worker_begin_iteration(PdWorker *worker, int64_t iteration, int batch)
@@ -78,6 +117,7 @@ void pd_worker_compute(PdWorker *worker, int samples)
     worker->work_since_s = worker->activity_since_s;
     worker->work_s += work_s;
     worker->last_pass_s = work_s / pd_passes(curve, samples);
+    worker->has_left_measurements |= !pd_compute_is_within_measurements(worker->model, samples);
     set_finish(worker);
 }
 
@@ -112,14 +152,18 @@ void pd_worker_close_iteration(PdWorker *worker)
                                  .gpu = worker->gpu,
                                  .batch = worker->last_batch,
                                  .start_s = worker->started_s,
-                                 .compute_s = spent_s[PD_COMPUTING],
-                                 .push_s = spent_s[PD_PUSHING],
-                                 .wait_s = spent_s[PD_WAITING] + spent_s[PD_HELD],
-                                 .comm_s = spent_s[PD_PUSHING] + spent_s[PD_RECEIVING],
+                                 .compute_s = spent_s[PD_ON_COMPUTE],
+                                 .push_s = worker->pushed_s,
+                                 .wait_s = spent_s[PD_ON_WAITING],
+                                 .comm_s = spent_s[PD_ON_COMMUNICATION],
+                                 .outage_s = spent_s[PD_ON_OUTAGE],
+                                 .restart_s = spent_s[PD_ON_RESTART],
+                                 .checkpoint_s = spent_s[PD_ON_CHECKPOINT],
                                  .staleness = worker->staleness};
         sink->worker(sink->data, &record);
     }
     worker->has_record = false;
+    worker->pushed_s = 0;
     memset(worker->spent_s, 0, sizeof worker->spent_s);
 }
 

@@ -1,6 +1,7 @@
 /* One GPU's part in a job: it computes at a speed that can change, and accounts for its time. */
 #pragma once
 
+#include "train/pauses.h"
 #include "train/world.h"
 
 typedef struct PdJob PdJob;
@@ -12,7 +13,6 @@ typedef enum {
     PD_PUSHING,
     PD_WAITING,
     PD_RECEIVING,
-    PD_ACTIVITIES
 } PdActivity;
 
 struct PdWorker {
@@ -38,17 +38,22 @@ struct PdWorker {
     double work_since_s;
     double last_pass_s; /* the work of the pass whose backward half fills the buckets */
     PdTimer timer;
+    bool has_left_measurements; /* a pass was larger or smaller than any that was measured */
 
     PdActivity activity;
     double activity_since_s;
-    double spent_s[PD_ACTIVITIES]; /* since the last record */
-    double total_s[PD_ACTIVITIES];
+    double paused_before_s[PD_PAUSE_KINDS]; /* the job's totals when it was last held */
+    double spent_s[PD_ACCOUNTS], pushed_s;  /* since the last record */
+    double total_s[PD_ACCOUNTS];
 };
 
 void pd_worker_init(PdWorker *worker, PdJob *job, int id, int gpu);
 
 /* Books the time since the last switch to the old activity. */
 void pd_worker_switch(PdWorker *worker, PdActivity activity);
+
+/* Adds all its time until now to `sums_s`, by account. */
+void pd_worker_add_accounts(const PdWorker *worker, double sums_s[PD_ACCOUNTS]);
 
 void pd_worker_begin_iteration(PdWorker *worker, int64_t iteration, int batch);
 

@@ -28,10 +28,15 @@ static void a_run_folder_reruns_and_plots(void)
     paddock_ok("plot run --kind timeline --format svg --out run-plots");
 }
 
-static void a_sweep_folder_plots_and_resumes(void)
+static void a_sweep_folder_opens_and_is_replaced_only_by_force(void)
 {
     paddock_ok("plot sweep --kind table --out sweep-plots");
-    paddock_ok("sweep study.yaml --out sweep -j 1");
+    /* Without jitter, its three steps of equal shares are worked out above. */
+    json_auto_t *report = paddock_json("compare sweep");
+    assert_near(number_at(report, "rows.0.time_s"), 3 * (slow_s + ring_s), 1e-9);
+    assert_near(number_at(report, "rows.1.compared.baseline.samples"), 600, 0);
+    paddock_fails(2, "*8 finished runs*--force*", "sweep study.yaml --out sweep -j 1");
+    paddock_ok("sweep study.yaml --out sweep -j 1 --force");
     g_autofree char *results = read_file("sweep/results.csv");
     g_assert_true(g_pattern_match_simple("*\nequal,0%,2,ok,1.236,3,600,*", results));
 }
@@ -70,7 +75,7 @@ int main(int argc, char **argv)
     copy_tree(source_path("tests/compatibility/v1"), ".");
     ADD_TEST(a_scenario_and_the_files_that_it_names_run);
     ADD_TEST(a_run_folder_reruns_and_plots);
-    ADD_TEST(a_sweep_folder_plots_and_resumes);
+    ADD_TEST(a_sweep_folder_opens_and_is_replaced_only_by_force);
     ADD_TEST(a_baseline_passes_and_can_fail);
     ADD_TEST(plans_verify_in_each_form);
     ADD_TEST(a_forest_loads);

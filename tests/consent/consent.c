@@ -107,6 +107,15 @@ static void a_baseline_needs_consent(void)
     }
 }
 
+static void not_even_typed_code_is_loaded_before_a_later_run_is_refused(void)
+{
+    write_file("file.yaml", "scenario: plain.yaml\nvariants: {a: {}, b: {sync: ./other.so}}\n");
+    paddock_fails(2, "*other.so*--allow-code*", SWEEP " --set batch=./marker.so");
+    write_file("file.yaml", "checks: [{scenario: plain.yaml, min: 0, over: {sync: ./other.so}}]\n");
+    paddock_fails(2, "*other.so*--allow-code*", "check file.yaml --set batch=./marker.so");
+    g_assert_false(has_run());
+}
+
 static void a_run_folder_is_a_file_like_any_other(void)
 {
     assert_runs("run plain.yaml --set 'batch=" PROGRAM "' --out saved");
@@ -224,6 +233,7 @@ int main(int argc, char **argv)
     ADD_TEST(the_refusal_lists_all_the_code_before_any_is_loaded);
     ADD_TEST(a_study_needs_consent);
     ADD_TEST(a_baseline_needs_consent);
+    ADD_TEST(not_even_typed_code_is_loaded_before_a_later_run_is_refused);
     ADD_TEST(a_run_folder_is_a_file_like_any_other);
     ADD_TEST(typed_code_needs_none);
     ADD_TEST(code_that_the_user_replaces_is_not_asked_about);

@@ -61,7 +61,9 @@ static void a_timeline_opens_on_a_failure_and_follows_the_restart(void)
     json_auto_t *failures = series_rows("f/plots/timeline.dat", "fail");
     g_assert_true(cell(failures, 0, 0) == 0.405 && cell(failures, 0, 1) == 1);
     assert_span("f/plots/timeline.dat", "cut off", -1, 1, 0.4, 0.405);
-    assert_span("f/plots/jobs.dat", "running", 0, 0, 0, 0.5 + 20 * 0.04);
+    assert_span("f/plots/jobs.dat", "running", 0, 0, 0, 0.405);
+    assert_span("f/plots/jobs.dat", "outages", 0, 0, 0.405, 0.5);
+    assert_span("f/plots/jobs.dat", "running", 1, 0, 0.5, 0.5 + 20 * 0.04);
 }
 
 /* Both workers first pull 10 MB over the server's one link of 1 GB/s, which takes them 20 ms. */
@@ -134,8 +136,8 @@ static void runs_are_named_by_what_sets_them_apart(void)
     g_autofree char *by_policy = read_file("by-policy/table.tex");
     g_assert_true(g_pattern_match_simple("*\nstatic & 2 & $0.8000$ &*\ndbs & 1 &*", by_policy));
     paddock_ok("plot even double --kind speedup --out by-folder");
-    /* Twice the batch makes a step 70 ms. */
-    assert_span("by-folder/speedup.dat", "double", 0, 1, 0, 40.0 / 70);
+    /* Twice the batch makes a step 70 ms, which does the work of two. */
+    assert_span("by-folder/speedup.dat", "double", 0, 1, 0, 2 * 40.0 / 70);
     paddock_fails(2, "*one --label for each of the 2*", "plot even double --label x");
 }
 

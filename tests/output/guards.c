@@ -101,10 +101,10 @@ static void a_figure_that_is_cut_off_replaces_nothing(void)
     paddock_ok("run pair.yaml --out drawn");
     static const char *const formats[] = {"png", "svg", "pdf"};
     for (size_t i = 0; i < G_N_ELEMENTS(formats); i++) {
-        paddock_ok("plot drawn --kind breakdown --format %s", formats[i]);
+        paddock_ok("plot drawn --kind waiting --format %s", formats[i]);
         g_autoptr(GHashTable) before = snapshot_of("drawn", false);
         /* 16 blocks of 512 bytes hold the script and the data, but no image. */
-        g_auto(Outcome) outcome = shell("ulimit -f 16; \"$PADDOCK\" plot drawn --kind breakdown "
+        g_auto(Outcome) outcome = shell("ulimit -f 16; \"$PADDOCK\" plot drawn --kind waiting "
                                         "--format %s --width 300 --force",
                                         formats[i]);
         g_assert_cmpint(outcome.status, ==, 1);
@@ -136,14 +136,15 @@ static void folders_without_a_record_are_recognised(void)
     }
     g_auto(Outcome) listing =
         shell("cd v1 && LC_ALL=C ls run run/plots kept/runs imported factors");
-    g_assert_cmpstr(g_strdelimit(listing.out, "\n", ' '), ==,
-                    "factors: items.csv results.csv sgd.json users.csv  "
-                    "imported: collectives.csv events.csv inputs.json scenario.yaml steps.csv "
-                    "summary.json workers.csv  "
-                    "kept/runs: NOTES.txt  "
-                    "run: events.csv inputs.json plots scenario.yaml steps.csv stragglers.yaml "
-                    "summary.json  "
-                    "run/plots: mine.png ");
+    g_assert_cmpstr(
+        g_strdelimit(listing.out, "\n", ' '), ==,
+        "factors: items.csv results.csv sgd.json users.csv  "
+        "imported: collectives.csv events.csv inputs.json progress.json scenario.yaml steps.csv "
+        "summary.json workers.csv  "
+        "kept/runs: NOTES.txt  "
+        "run: events.csv inputs.json plots progress.json scenario.yaml steps.csv stragglers.yaml "
+        "summary.json  "
+        "run/plots: mine.png ");
     g_autoptr(PdTable) table = read_results("v1/sweep");
     g_assert_cmpint(pd_table_rows(table), ==, 4);
 }

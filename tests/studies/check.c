@@ -26,7 +26,8 @@ static void update_adds_values_and_keeps_the_users_lines(void)
     json_auto_t *report = paddock_json("check base.yaml");
     assert_near(number_at(report, "checks.0.old"), PAIR_TIME_S, 1e-9);
     assert_near(number_at(report, "checks.1.old"), 20 * 0.1, 1e-9);
-    assert_near(number_at(report, "checks.2.old"), 0.17 / 0.32, 1e-9);
+    /* One step of 200 samples does the work of two. */
+    assert_near(number_at(report, "checks.2.old"), 2 * 0.17 / 0.32, 1e-9);
 }
 
 static void update_changes_no_check_however_the_old_values_are_laid_out(void)
@@ -55,7 +56,8 @@ static void a_failure_shows_old_new_and_where_the_runs_part(void)
     g_assert_cmpint(outcome.status, ==, 1);
     assert_matches(outcome.out, "FAIL*old 3.4, new 3.82 (+12.35%)*at step 7, *takes 200 ms*");
     g_auto(Outcome) shorter = paddock("check part.yaml --set stop.steps=15");
-    assert_matches(shorter.out, "FAIL*fell*at step 16, which is no longer taken*");
+    assert_matches(shorter.out,
+                   "FAIL*1500 samples, not 2000*at step 16, which is no longer taken*");
 }
 
 /* Each of 100 checks is a trial, with a seed of its own. */
@@ -86,7 +88,8 @@ static void directions_bounds_and_misses_decide_what_fails(void)
                             "  - {name: c, scenario: pair.yaml, tolerance: 6%%}\n"
                             "  - {name: d, scenario: pair.yaml, min: 3.3}\n");
     paddock_ok("check ways.yaml --update");
-    json_auto_t *report = failing_check("ways.yaml --set stop.steps=19");
+    /* A step is then 8.5 ms, or 5%, shorter. */
+    json_auto_t *report = failing_check("ways.yaml --set workload.gradient=1.5MB");
     const double passes[] = {1, 0, 1, 0};
     for (size_t i = 0; i < G_N_ELEMENTS(passes); i++) {
         g_autofree char *path = g_strdup_printf("checks.%zu.passed", i);
@@ -97,7 +100,7 @@ static void directions_bounds_and_misses_decide_what_fails(void)
         "checks: [{scenario: demo, set: {batch: static, stop.metric: 0.2}, fail_if: higher}]");
     paddock_ok("check miss.yaml --update");
     g_auto(Outcome) outcome = paddock("check miss.yaml --set stop.steps=5");
-    assert_matches(outcome.out, "FAIL*1 runs miss the target*");
+    assert_matches(outcome.out, "FAIL*misses the target of 0.2*");
 }
 
 static void a_crash_fails_and_is_never_recorded(void)
@@ -133,7 +136,8 @@ static void odd_names_stay_text_in_xml_and_markdown(void)
     const char *odd = "=<a> & \"b\" `c` | d_é 5%";
     write_file("odd.yaml", "checks: [{scenario: pair.yaml, name: '%s'}]", odd);
     paddock_ok("check odd.yaml --update");
-    paddock_fails(1, "*", "check odd.yaml --set stop.steps=30 --junit odd.xml --markdown odd.md");
+    paddock_fails(1, "*",
+                  "check odd.yaml --set workload.gradient=95MB --junit odd.xml --markdown odd.md");
     g_autofree char *xml = read_file("odd.xml");
     g_autoptr(GString) name = g_string_new(NULL);
     const GMarkupParser parser = {.start_element = note_name};
@@ -141,8 +145,8 @@ static void odd_names_stay_text_in_xml_and_markdown(void)
     g_assert_true(g_markup_parse_context_parse(context, xml, -1, NULL));
     g_assert_true(g_markup_parse_context_end_parse(context, NULL));
     g_assert_cmpstr(name->str, ==, odd);
-    assert_matches(xml,
-                   "*failures=\"1\"*<failure message=\"old 3.4, new 5.1 (+50.00%)\">*step 21*");
+    assert_matches(xml, "*failures=\"1\"*<failure message=\"old 3.4, new 5.1 (+50.00%), to equal "
+                        "samples\">*step 1,*");
     g_autofree char *markdown = read_file("odd.md");
     g_assert_nonnull(
         strstr(markdown, "| =\\<a\\> \\& \"b\" \\`c\\` \\| d\\_é 5% | **FAIL** | 3.4 | 5.1 |"));

@@ -57,31 +57,32 @@ static void the_difference_is_put_down_to_its_cause(void)
     assert_near(number_at(gpu, "rows.1.saved.wait_s"), -20 * 0.025, 1e-9);
     g_assert_cmpstr(text_of(gpu, 1, "verdict"), ==, "slower");
 
-    json_auto_t *steps = paddock_json("compare pair.yaml --vary stop.steps=20,15 --seeds 1");
-    assert_near(number_at(steps, "rows.1.saved.steps_s"), 5 * PAIR_STEP_S, 1e-9);
+    /* Twice the batch does the 2,000 samples in 10 steps of 320 ms. */
+    json_auto_t *steps = paddock_json("compare pair.yaml --vary batch.global=100,200 --seeds 1");
+    assert_near(number_at(steps, "rows.1.saved.steps_s"), 10 * (PAIR_STEP_S + 0.32) / 2, 1e-9);
     g_assert_cmpstr(text_of(steps, 1, "verdict"), ==, "too few seeds to tell");
 }
 
 static void paired_seeds_show_a_tiny_difference_and_no_false_one(void)
 {
     json_auto_t *report = paddock_json(
-        "compare pair.yaml --set jitter=20%% --vary workload.gradient=10MB,10MB,10.1MB");
+        "compare pair.yaml --set jitter=20%% --vary workload.gradient=10MB,10MB,10.2MB");
     g_assert_cmpstr(text_of(report, 1, "verdict"), ==, "no detectable difference");
     g_assert_cmpstr(text_of(report, 2, "verdict"), ==, "slower");
     g_assert_cmpfloat(number_at(report, "rows.2.time_low_s"), <,
                       number_at(report, "rows.0.time_s"));
 }
 
-static void missed_targets_are_counted_and_bound_the_speedup(void)
+static void a_missed_target_is_counted_and_gains_nothing(void)
 {
     json_auto_t *report =
         paddock_json("compare demo --set batch=static --set stop.metric=0.3 --seeds 2 "
                      "--vary stop.steps=1000,10");
     g_assert_cmpfloat(number_at(report, "rows.0.missed"), ==, 0);
     g_assert_cmpfloat(number_at(report, "rows.1.missed"), ==, 2);
-    g_assert_cmpfloat(number_at(report, "rows.1.speedup_low"), >, 1);
-    g_assert_cmpstr(text_of(report, 1, "speedup_kind"), ==, "at most");
-    g_assert_cmpstr(text_of(report, 1, "verdict"), ==, "undecided");
+    assert_near(number_at(report, "rows.1.speedup"), 1, 1e-3);
+    g_assert_cmpstr(text_of(report, 1, "speedup_kind"), ==, "to equal progress");
+    g_assert_cmpstr(text_of(report, 1, "verdict"), ==, "no detectable difference");
 }
 
 static void a_saved_comparison_is_kept_and_must_be_whole(void)
@@ -106,8 +107,6 @@ static void a_run_that_diverges_is_not_faster(void)
                    targets[i]);
         json_auto_t *report = paddock_json("compare rates");
         g_assert_cmpfloat(number_at(report, "rows.1.diverged"), ==, 3);
-        g_assert_cmpfloat(number_at(report, "rows.1.speedup"), >, 1);
-        g_assert_cmpstr(text_of(report, 1, "speedup_kind"), ==, "at most");
         g_assert_cmpstr(text_of(report, 1, "verdict"), ==, "undecided");
         paddock_says("*1 of 2 cases*diverged*", "plot rates --kind table --force");
     }
@@ -121,7 +120,7 @@ int main(int argc, char **argv)
     ADD_TEST(intervals_cover_a_known_ratio_19_times_in_20);
     ADD_TEST(the_difference_is_put_down_to_its_cause);
     ADD_TEST(paired_seeds_show_a_tiny_difference_and_no_false_one);
-    ADD_TEST(missed_targets_are_counted_and_bound_the_speedup);
+    ADD_TEST(a_missed_target_is_counted_and_gains_nothing);
     ADD_TEST(a_saved_comparison_is_kept_and_must_be_whole);
     ADD_TEST(a_run_that_diverges_is_not_faster);
     return g_test_run();

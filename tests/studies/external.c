@@ -17,11 +17,6 @@ static void write_answerer(const char *keys)
 
 static void the_python_example_gives_the_same_run_as_its_c_twin(void)
 {
-    g_autofree char *python = g_find_program_in_path("python3");
-    if (python == NULL) {
-        g_test_skip("there is no python3");
-        return;
-    }
     const char *scenario = source_path("examples/external/scenario.yaml");
     json_auto_t *run = paddock_json("run '%s' --set stop.steps=300 --out python", scenario);
     paddock_ok("run '%s' --set stop.steps=300 --set 'batch={policy: \"%s\", global: 2048}' --out c",
@@ -161,7 +156,8 @@ static void a_sweep_reruns_an_edited_script(void)
     paddock_says("1 new runs*", "sweep study.yaml --out study");
     paddock_says("0 new runs*", "sweep study.yaml --out study");
     write_answerer(", \"batch\": [75, 25]");
-    json_auto_t *report = paddock_json("sweep study.yaml --out study");
+    paddock_fails(2, "*policy.sh has changed*", "sweep study.yaml --out study");
+    json_auto_t *report = paddock_json("sweep study.yaml --out study --force --reuse");
     assert_near(number_at(report, "rows.0.time_s"), 20 * (0.085 + 0.01), 1e-9);
 }
 

@@ -39,7 +39,7 @@ static void every_shipped_policy_has_a_check(void)
 
 static void results_are_as_the_baseline_has_them(void)
 {
-    g_auto(Outcome) outcome = paddock("check '%s'", source_path(baseline_path));
+    g_auto(Outcome) outcome = paddock("check '%s' --allow-code", source_path(baseline_path));
     if (outcome.status != 0) {
         g_error("%s%s%s", outcome.out, outcome.err, baseline_path);
     }

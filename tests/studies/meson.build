@@ -8,6 +8,6 @@ unruly = shared_module(
 
 foreach name : ['check', 'compare', 'external', 'guard', 'sweep']
   program = executable('test-' + name, name + '.c', 'pair.c', dependencies: test_support)
-  settings = gtest + {'depends': [gtest['depends'], unruly], 'env': {'PADDOCK_ALLOW_CODE': '1'}}
+  settings = gtest + {'depends': [gtest['depends'], unruly]}
   test(name, program, kwargs: name == 'external' ? settings + slow : settings)
 endforeach

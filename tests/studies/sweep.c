@@ -195,7 +195,7 @@ static void tuning_picks_each_points_best_on_other_seeds(void)
     assert_near(number_at(report, "rows.0.time_s"), PAIR_TIME_S, 1e-9);
     assert_near(number_at(report, "rows.1.time_s"), 20 * (0.01 + 0.04 + 0.01), 1e-9);
     g_autofree char *table = read_file("tuned/tuning.csv");
-    assert_matches(table, "*3ms,batch.act=crash,false,3,3,0,\n*3ms,batch.act=behave,true,*0.1ms,"
+    assert_matches(table, "*3ms,batch.act=crash,false,3,3,0,,,\n*3ms,batch.act=behave,true,*0.1ms,"
                           "batch.act=shift,true,*");
     g_autofree char *journal = read_file("tuned/journal/all.jsonl");
     assert_matches(journal, "*-1000001\"*-1000003\"*");

@@ -14,7 +14,7 @@ static const char busy[] =
 static void assert_same_folders(const char *one, const char *other)
 {
     g_autoptr(GPtrArray) names = pd_folder_list(one, "");
-    g_assert_cmpuint(names->len, ==, 8);
+    g_assert_cmpuint(names->len, ==, 9);
     for (guint i = 0; i < names->len; i++) {
         g_autofree char *one_path = g_build_filename(one, names->pdata[i], NULL);
         g_autofree char *other_path = g_build_filename(other, names->pdata[i], NULL);
@@ -83,8 +83,10 @@ static void replacing_a_run_keeps_the_users_files_and_no_stale_trace(void)
     write_file("twice/plots/mine.png", "precious");
     write_file("twice/plots/breakdown.gp", "edited");
     paddock_ok("run demo --set stop.steps=2 --set traces.detail=steps --out twice --force");
-    assert_holds("twice", ".paddock-files.json events.csv inputs.json notes plots scenario.yaml "
-                          "steps.csv summary.json");
+    assert_holds(
+        "twice",
+        ".paddock-files.json events.csv inputs.json notes plots progress.json scenario.yaml "
+        "steps.csv summary.json");
     assert_holds("twice/notes", "why.txt");
     assert_holds("twice/plots", "breakdown.gp mine.png");
 }

@@ -3,6 +3,7 @@
 
 #include "base/random.h"
 #include "formats/module.h"
+#include "scenario/accounts.h"
 
 static void write_dumbbell(const char *jobs)
 {
@@ -156,9 +157,12 @@ static void assert_ends_or_explains(const PdPolicy *policy, int seed, int *ended
                 number_at(run, "issued_samples"), 0);
     g_assert_cmpfloat(samples, <, 31 * 120);
     g_assert_cmpfloat(samples + number_at(run, "dropped_samples"), >=, 30 * 120);
-    assert_near(number_at(run, "workers.2.compute_s") + number_at(run, "workers.2.comm_s") +
-                    number_at(run, "workers.2.wait_s"),
-                number_at(run, "time_s"), 1e-9);
+    double spent_s = 0;
+    for (PdAccount account = 0; account < PD_ACCOUNTS; account++) {
+        g_autofree char *path = g_strconcat("workers.2.", pd_account_key(account), NULL);
+        spent_s += number_at(run, path);
+    }
+    assert_near(spent_s, number_at(run, "time_s"), 1e-9);
     if (has_streams) {
         assert_streams_add_up(run);
     }

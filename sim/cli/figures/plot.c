@@ -92,7 +92,7 @@ const PdCommand pd_plot_command = {
         {"where", 0, "KEY=VALUE", "Keep only these values of 'variant' or a sweep's key"},
         {"x", 0, "KEY", "The key along the x axis of scaling, slowdown and heatmap"},
         {"x-label", 0, "TEXT", "Name that axis with this instead of the key"},
-        {"y", 0, "COLUMN", "What scaling, heatmap and cdf show; time_s by default"},
+        {"y", 0, "COLUMN", "What scaling, heatmap and cdf show; by default the time on equal work"},
         {"baseline", 0, "NAME", "What speedup and slowdown compare with; by default the first"},
         {"from", 0, "STEP", "Start the timeline at this step"},
         {"at", 0, "TIME", "Start it at the step under way at this time, such as 30s"},

@@ -1,7 +1,6 @@
 #include "cli/studies/study_flags.h"
 #include "formats/output.h"
 #include "formats/overrides.h"
-#include "formats/scenario_file.h"
 #include "study/gate.h"
 
 #include <stdio.h>
@@ -24,8 +23,7 @@ static bool check_outputs(const PdArguments *arguments, GError **error)
                             "change in the file");
 }
 
-static bool apply_overrides(const PdBaseline *baseline, const char *const *overrides,
-                            GError **error)
+static bool apply_overrides(PdBaseline *baseline, const char *const *overrides, GError **error)
 {
     for (; *overrides != NULL; overrides++) {
         g_autofree char *path = NULL;
@@ -34,11 +32,7 @@ static bool apply_overrides(const PdBaseline *baseline, const char *const *overr
             value != NULL && (g_ascii_strcasecmp(path, "seed") != 0 ||
                               pd_refuse(error, "--set seed: a check runs the seeds of its expected "
                                                "value; change its 'first_seed' in the file"));
-        for (guint i = 0; is_sound && i < baseline->checks->len; i++) {
-            PdNode *scenario = g_array_index(baseline->checks, PdCheck, i).scenario;
-            is_sound = pd_scenario_set(scenario, path, pd_node_copy(value), error);
-        }
-        if (!is_sound) {
+        if (!is_sound || !pd_baseline_override(baseline, path, value, error)) {
             return false;
         }
     }

@@ -213,9 +213,9 @@ static void play_step(Log *log, const Row *rows, double repeats, const PdSink *s
         sink->worker(sink->data, &record);
         PdWorkerResult *total = &result->workers[rank];
         total->batch = record.batch;
-        total->compute_s += repeats * record.compute_s;
-        total->comm_s += repeats * record.comm_s;
-        total->wait_s += repeats * record.wait_s;
+        total->spent_s[PD_ON_COMPUTE] += repeats * record.compute_s;
+        total->spent_s[PD_ON_COMMUNICATION] += repeats * record.comm_s;
+        total->spent_s[PD_ON_WAITING] += repeats * record.wait_s;
     }
     step.global = (int)fmin(global, G_MAXINT);
     step.end_s = result->time_s += repeats * length_s;
@@ -234,8 +234,8 @@ static json_t *summary_of(const PdImport *import, const Log *log, const char *na
                               json_pack("{si si ss ss si sf sf sf}", "id", id, "gpu", id, "name",
                                         pd_intern("rank%.0f", log->rows[id].rank), "type",
                                         import->gpu != NULL ? import->gpu : "gpu", "batch",
-                                        worker->batch, "compute_s", worker->compute_s, "comm_s",
-                                        worker->comm_s, "wait_s", worker->wait_s));
+                                        worker->batch, "compute_s", worker->spent_s[PD_ON_COMPUTE], "comm_s",
+                                        worker->spent_s[PD_ON_COMMUNICATION], "wait_s", worker->spent_s[PD_ON_WAITING]));
     }
     json_t *warnings = json_array();
     for (guint i = 0; import->notes != NULL && i < import->notes->len; i++) {

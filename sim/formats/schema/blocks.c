@@ -64,6 +64,7 @@ const PdBlock pd_blocks[] = {
     {"baseline", "Baseline", .keys = pd_baseline_keys},
     {"check", "Check", .keys = pd_check_keys},
     {"reading", "Expected value", .keys = pd_reading_keys},
+    {"work", "Expected work", .keys = pd_work_keys},
     {0},
 };
 
@@ -111,6 +112,7 @@ static const PdNesting nestings[] = {
     {"study", "tuning", PD_HOLDS_ONE, "tuning"},
     {"baseline", "checks", PD_HOLDS_LIST, "check"},
     {"baseline", "expected", PD_HOLDS_NAMED, "reading"},
+    {"reading", "work", PD_HOLDS_LIST, "work"},
     {"check", "scenario", PD_HOLDS_ONE, "scenario"},
 };
 

@@ -4,6 +4,7 @@
 #include "formats/keys.h"
 #include "formats/output.h"
 #include "formats/paths.h"
+#include "formats/scenario_file.h"
 #include "formats/studies/changes.h"
 #include "formats/studies/prices.h"
 #include "formats/text.h"
@@ -38,12 +39,30 @@ const PdOption pd_check_keys[] = {
     {0},
 };
 
+#define SPENT_KEY(account, name, help) PD_KEY(PdReading, spent_s[account], name, NUMBER, "0", 0, PD_HUGE, help)
+
 const PdOption pd_reading_keys[] = {
     PD_KEY(PdReading, value, "value", NUMBER, PD_REQUIRED, -G_MAXDOUBLE, G_MAXDOUBLE,
            "The expected value"),
     PD_KEY(PdReading, missed, "missed", COUNT, "0", 0, G_MAXINT, "Runs that miss the target"),
+    PD_KEY_BLOCK(PdReading, work_list, "work", PD_UNSET, "How far each job got, seed by seed"),
+    PD_KEY(PdReading, step_count, "step_count", NUMBER, PD_UNSET, 0, PD_HUGE, "The mean number of steps for that"),
+    SPENT_KEY(PD_ON_COMPUTE, "compute_s", "Mean seconds of compute"),
+    SPENT_KEY(PD_ON_COMMUNICATION, "comm_s", "Of communication"),
+    SPENT_KEY(PD_ON_WAITING, "wait_s", "Of waiting"),
+    SPENT_KEY(PD_ON_OUTAGE, "outage_s", "Of outages"),
+    SPENT_KEY(PD_ON_RESTART, "restart_s", "Of restarts"),
+    SPENT_KEY(PD_ON_CHECKPOINT, "checkpoint_s", "Of checkpoints"),
     PD_KEY_TEXT(PdReading, steps[0], "steps", PD_UNSET, "A print of each step"),
     PD_KEY_TEXT(PdReading, steps[1], "steps_over", PD_UNSET, "The same for the divisor"),
+    {0},
+};
+
+const PdOption pd_work_keys[] = {
+    PD_KEY(PdWork, target, "target", NUMBER, PD_UNSET, -G_MAXDOUBLE, G_MAXDOUBLE, "The target, if it was reached"),
+    PD_KEY(PdWork, gain, "gain", NUMBER, PD_UNSET, 0, G_MAXDOUBLE, "The noise learner's progress, in samples at its base batch"),
+    PD_KEY(PdWork, best, "best", NUMBER, PD_UNSET, -G_MAXDOUBLE, G_MAXDOUBLE, "A real learner's best metric; negated where lower is better"),
+    PD_KEY(PdWork, samples, "samples", NUMBER, PD_REQUIRED, 0, G_MAXDOUBLE, "Samples"),
     {0},
 };
 
@@ -75,6 +94,28 @@ static bool apply_set(const PdCheck *check, GError **error)
     return pd_changes_apply(changes, check->scenario, error);
 }
 
+static bool read_work(const PdNode *list, GArray *work, GError **error)
+{
+    if (list != NULL && !pd_node_expect(list, PD_NODE_LIST, "'work'", error)) {
+        return false;
+    }
+    for (int i = 0; i < pd_node_count(list); i++) {
+        PdWork done = {NAN, NAN, NAN, NAN};
+        if (!pd_options_read(pd_node_at(list, i), "a job's work", pd_work_keys, &done, error)) {
+            return false;
+        }
+        g_array_append_val(work, done);
+    }
+    return true;
+}
+
+static void clear_check(void *data)
+{
+    PdCheck *check = data;
+    pd_node_free(check->as_written);
+    g_array_unref(check->work);
+}
+
 static bool read_check(PdNode *map, const PdNode *expected, PdCheck *check, GError **error)
 {
     *check = (PdCheck){.place = map->place,
@@ -82,7 +123,7 @@ static bool read_check(PdNode *map, const PdNode *expected, PdCheck *check, GErr
                        .tolerance = NAN,
                        .min = -INFINITY,
                        .max = INFINITY,
-                       .expected.value = NAN};
+                       .expected = {.value = NAN, .step_count = NAN}, .work = pd_array_new(PdWork)};
     if (!pd_options_read(map, "a check", pd_check_keys, check, error) ||
         !pd_study_scenario_read(check->scenario, check->set, &check->seeds, error) ||
         !apply_set(check, error) || !pd_changes_leave_seed(check->over, error) ||
@@ -100,7 +141,7 @@ static bool read_check(PdNode *map, const PdNode *expected, PdCheck *check, GErr
     check->name = check->name != NULL ? check->name : default_name(check);
     PdNode *reading = pd_node_get(expected, check->name);
     return reading == NULL ||
-           pd_options_read(reading, "an expected value", pd_reading_keys, &check->expected, error);
+           (pd_options_read(reading, "an expected value", pd_reading_keys, &check->expected, error) && read_work(check->expected.work_list, check->work, error));
 }
 
 static bool read_checks(PdBaseline *baseline, GError **error)
@@ -114,16 +155,16 @@ static bool read_checks(PdBaseline *baseline, GError **error)
     g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     double runs = 0;
     for (int i = 0; i < pd_node_count(list); i++) {
-        PdCheck check;
-        if (!read_check(pd_node_at(list, i), baseline->expected, &check, error)) {
+        g_array_set_size(baseline->checks, (guint)i + 1);
+        PdCheck *check = &g_array_index(baseline->checks, PdCheck, i);
+        if (!read_check(pd_node_at(list, i), baseline->expected, check, error)) {
             return false;
         }
-        if (!g_hash_table_add(names, g_ascii_strdown(check.name, -1))) {
-            return pd_refuse_at(error, check.place,
-                                "two checks are called '%s'; give one another 'name'", check.name);
+        if (!g_hash_table_add(names, g_ascii_strdown(check->name, -1))) {
+            return pd_refuse_at(error, check->place,
+                                "two checks are called '%s'; give one another 'name'", check->name);
         }
-        runs += check.seeds.count;
-        g_array_append_val(baseline->checks, check);
+        runs += check->seeds.count;
     }
     return (runs > 0 && runs <= PD_MOST_RUNS) ||
            pd_refuse_at(error, list->place,
@@ -137,6 +178,7 @@ PdBaseline *pd_baseline_read(const char *path, GError **error)
                              .document = pd_yaml_read(path, error),
                              .name = pd_path_stem(path),
                              .checks = pd_array_new(PdCheck)};
+    g_array_set_clear_func(baseline->checks, clear_check);
     if (baseline->document == NULL ||
         !pd_options_read(baseline->document, "a baseline", pd_baseline_keys, baseline, error) ||
         !read_checks(baseline, error)) {
@@ -158,23 +200,66 @@ void pd_baseline_free(PdBaseline *baseline)
     g_free(baseline);
 }
 
+bool pd_baseline_override(PdBaseline *baseline, const char *path, const PdNode *value, GError **error)
+{
+    for (guint i = 0; i < baseline->checks->len; i++) {
+        PdCheck *check = &g_array_index(baseline->checks, PdCheck, i);
+        if (check->as_written == NULL) {
+            check->as_written = pd_node_copy(check->scenario);
+        }
+        if (!pd_scenario_set(check->scenario, path, pd_node_copy(value), error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static void set_number(PdNode *map, const char *key, double value)
+{
+    if (!isnan(value)) {
+        pd_node_set(map, key, pd_node_new_text("%s", pd_number_text(value).text));
+    }
+}
+
+/* For a number that only explains. */
+static void set_rounded(PdNode *map, const char *key, double value)
+{
+    if (value > 0) {
+        pd_node_set(map, key, pd_node_new_text("%.7g", value));
+    }
+}
+
+static PdNode *reading_node(const PdCheck *check)
+{
+    const PdReading *reading = &check->expected;
+    PdNode *map = pd_node_new(PD_NODE_MAP);
+    set_number(map, "value", reading->value);
+    set_rounded(map, "missed", reading->missed);
+    PdNode *work = pd_node_set(map, "work", pd_node_new(PD_NODE_LIST));
+    for (guint i = 0; i < check->work->len; i++) {
+        PdWork done = g_array_index(check->work, PdWork, i);
+        PdNode *item = pd_node_append(work, pd_node_new(PD_NODE_MAP));
+        set_number(item, "target", done.target);
+        set_number(item, "gain", done.gain);
+        set_number(item, "best", done.best);
+        set_number(item, "samples", done.samples);
+    }
+    set_rounded(map, "step_count", reading->step_count);
+    for (PdAccount account = 0; account < PD_ACCOUNTS; account++) {
+        set_rounded(map, pd_account_key(account), reading->spent_s[account]);
+    }
+    for (int side = 0; side < PD_SIDES && reading->steps[side] != NULL; side++) {
+        pd_node_set(map, step_keys[side], pd_node_new_text("%s", reading->steps[side]));
+    }
+    return map;
+}
+
 static PdNode *expected_node(const PdBaseline *baseline)
 {
     PdNode *expected = pd_node_new(PD_NODE_MAP);
     for (guint i = 0; i < baseline->checks->len; i++) {
         const PdCheck *check = &g_array_index(baseline->checks, PdCheck, i);
-        if (isnan(check->tolerance)) {
-            continue;
-        }
-        PdNode *map = pd_node_set(expected, check->name, pd_node_new(PD_NODE_MAP));
-        pd_node_set(map, "value",
-                    pd_node_new_text("%s", pd_number_text(check->expected.value).text));
-        if (check->expected.missed > 0) {
-            pd_node_set(map, "missed", pd_node_new_text("%d", check->expected.missed));
-        }
-        for (int side = 0; side < PD_SIDES && check->expected.steps[side] != NULL; side++) {
-            pd_node_set(map, step_keys[side], pd_node_new_text("%s", check->expected.steps[side]));
-        }
+        pd_node_set(expected, check->name, reading_node(check));
     }
     return pd_node_comment(expected, "written by `paddock check --update`");
 }

@@ -1,5 +1,7 @@
 #include "formats/studies/check_report.h"
 
+#include "formats/xml_escape.h"
+
 #include <string.h>
 
 static const PdCheckFinding *finding_at(const GArray *findings, guint index)
@@ -32,9 +34,9 @@ static PdText value_text(double value)
 
 static double change_of(const PdCheckFinding *finding)
 {
-    return finding->new.value == finding->old
+    return finding->new.value == finding->old.value
                ? 0
-               : (finding->new.value - finding->old) / fabs(finding->old);
+               : (finding->new.value - finding->old.value) / fabs(finding->old.value);
 }
 
 static PdText change_text(const PdCheckFinding *finding)
@@ -44,18 +46,52 @@ static PdText change_text(const PdCheckFinding *finding)
 
 static char *describe_values(const PdCheckFinding *finding)
 {
-    return isnan(finding->old) || finding->is_broken
-               ? g_strdup_printf("old %s, new %s", value_text(finding->old).text,
-                                 value_text(finding->new.value).text)
-               : g_strdup_printf("old %s, new %s (%s)", value_text(finding->old).text,
-                                 value_text(finding->new.value).text, change_text(finding).text);
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "old %s, new %s", value_text(finding->old.value).text,
+                    value_text(finding->new.value).text);
+    if (!isnan(finding->old.value) && !finding->is_broken) {
+        g_string_append_printf(text, " (%s)", change_text(finding).text);
+    }
+    if (finding->compared != NULL) {
+        g_string_append_printf(text, ", %s", finding->compared);
+    }
+    return g_string_free(text, FALSE);
+}
+
+static PdText spent_text(const PdReading *reading, PdAccount account)
+{
+    return isnan(reading->step_count) ? (PdText){"-"}
+                                      : pd_quantity_text(reading->spent_s[account], PD_SECONDS);
+}
+
+/* Where the time went, then and now. NULL if the runs failed. */
+static char *describe_accounts(const PdCheckFinding *finding)
+{
+    const PdReading *old = &finding->old;
+    const PdReading *new = &finding->new;
+    if (isnan(new->step_count)) {
+        return NULL;
+    }
+    GString *text = g_string_new(finding->old_is_divisor ? "divisor -> new:" : "old -> new:");
+    for (PdAccount account = 0; account < PD_ACCOUNTS; account++) {
+        if (account < PD_FIRST_PAUSE || old->spent_s[account] > 0 || new->spent_s[account] > 0) {
+            g_string_append_printf(text, " %s %s -> %s,", pd_account_name(account),
+                                   spent_text(old, account).text, spent_text(new, account).text);
+        }
+    }
+    g_string_append_printf(text, " steps %s -> %s", formatted("%.6g", old->step_count).text,
+                           formatted("%.6g", new->step_count).text);
+    return g_string_free(text, FALSE);
 }
 
 /* Empty for a check that passes. */
-static char *describe_fault(const PdCheckFinding *finding)
+static char *describe_fault(const PdCheckFinding *finding, const char *separator)
 {
-    return finding->fault == NULL ? g_strdup("")
-                                  : g_strjoin("; ", finding->fault, finding->parting, NULL);
+    if (finding->fault == NULL) {
+        return g_strdup("");
+    }
+    g_autofree char *accounts = describe_accounts(finding);
+    return g_strjoin(separator, finding->fault, accounts, finding->parting, NULL);
 }
 
 char *pd_check_report_text(const GArray *findings)
@@ -66,15 +102,15 @@ char *pd_check_report_text(const GArray *findings)
         g_autofree char *values = describe_values(finding);
         g_string_append_printf(out, "%-4s  %s: %s\n", finding->fault != NULL ? "FAIL" : "ok",
                                finding->check->name, values);
-        const char *notes[] = {finding->fault, finding->fault != NULL ? finding->parting : NULL};
-        for (size_t n = 0; n < G_N_ELEMENTS(notes) && notes[n] != NULL; n++) {
-            g_string_append_printf(out, "      %s\n", notes[n]);
+        if (finding->fault != NULL) {
+            g_autofree char *why = describe_fault(finding, "\n      ");
+            g_string_append_printf(out, "      %s\n", why);
         }
     }
     return g_string_free(out, FALSE);
 }
 
-/* XML has no way to write control characters, and they would end a row of Markdown. */
+/* A control character would end a row of Markdown. */
 static char *printable(const char *text)
 {
     char *copy = g_utf8_make_valid(text, -1);
@@ -105,12 +141,12 @@ char *pd_check_report_markdown(const char *name, const GArray *findings)
                     "| Check | Result | Old | New | Change | Why |\n|---|---|--:|--:|--:|---|\n");
     for (guint i = 0; i < findings->len; i++) {
         const PdCheckFinding *finding = finding_at(findings, i);
-        g_autofree char *why = describe_fault(finding);
+        g_autofree char *why = describe_fault(finding, "; ");
         g_string_append(out, "| ");
         append_markdown(out, finding->check->name);
         g_string_append_printf(out, " | %s | %s | %s | %s | ",
                                finding->fault != NULL ? "**FAIL**" : "ok",
-                               value_text(finding->old).text, value_text(finding->new.value).text,
+                               value_text(finding->old.value).text, value_text(finding->new.value).text,
                                change_text(finding).text);
         append_markdown(out, why);
         g_string_append(out, " |\n");
@@ -118,18 +154,12 @@ char *pd_check_report_markdown(const char *name, const GArray *findings)
     return g_string_free(out, FALSE);
 }
 
-static char *xml_text(const char *text)
-{
-    g_autofree char *plain = printable(text);
-    return g_markup_escape_text(plain, -1);
-}
-
 static void append_test_case(GString *out, const char *suite, const PdCheckFinding *finding)
 {
-    g_autofree char *name = xml_text(finding->check->name);
+    g_autofree char *name = pd_xml_escape(finding->check->name);
     g_autofree char *values = describe_values(finding);
-    g_autofree char *fault = describe_fault(finding);
-    g_autofree char *why = xml_text(fault);
+    g_autofree char *fault = describe_fault(finding, "; ");
+    g_autofree char *why = pd_xml_escape(fault);
     g_string_append_printf(out, "    <testcase classname=\"%s\" name=\"%s\">\n", suite, name);
     if (finding->fault != NULL) {
         const char *tag = finding->is_broken ? "error" : "failure";
@@ -142,7 +172,7 @@ static void append_test_case(GString *out, const char *suite, const PdCheckFindi
 
 char *pd_check_report_junit(const char *name, const GArray *findings)
 {
-    g_autofree char *suite = xml_text(name);
+    g_autofree char *suite = pd_xml_escape(name);
     int broken = 0;
     for (guint i = 0; i < findings->len; i++) {
         broken += finding_at(findings, i)->is_broken;
@@ -157,18 +187,30 @@ char *pd_check_report_junit(const char *name, const GArray *findings)
     return g_string_free(g_string_append(out, "  </testsuite>\n</testsuites>\n"), FALSE);
 }
 
+static json_t *accounts_json(const PdReading *reading)
+{
+    if (isnan(reading->step_count)) {
+        return json_null();
+    }
+    json_t *object = json_pack("{sf}", "steps", reading->step_count);
+    for (PdAccount account = 0; account < PD_ACCOUNTS; account++) {
+        json_object_set_new(object, pd_account_key(account), pd_json_number(reading->spent_s[account]));
+    }
+    return object;
+}
+
 json_t *pd_check_report_json(const char *name, const GArray *findings)
 {
     json_t *checks = json_array();
     for (guint i = 0; i < findings->len; i++) {
         const PdCheckFinding *finding = finding_at(findings, i);
         json_array_append_new(checks,
-                              json_pack("{ss ss sb so so so ss? ss?}", "name", finding->check->name,
+                              json_pack("{ss ss sb so so so ss? ss? ss? so so}", "name", finding->check->name,
                                         "metric", finding->check->metric, "passed",
-                                        finding->fault == NULL, "old", pd_json_number(finding->old),
+                                        finding->fault == NULL, "old", pd_json_number(finding->old.value),
                                         "new", pd_json_number(finding->new.value), "change",
                                         pd_json_number(change_of(finding)), "fault", finding->fault,
-                                        "parting", finding->parting));
+                                        "parting", finding->parting, "compared", finding->compared, "old_accounts", accounts_json(&finding->old), "new_accounts", accounts_json(&finding->new)));
     }
     return json_pack("{si ss si so}", "version", 1, "name", name, "failed",
                      pd_check_report_failed(findings), "checks", checks);

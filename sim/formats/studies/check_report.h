@@ -5,8 +5,10 @@
 
 typedef struct {
     const PdCheck *check;
-    double old; /* NAN if there was none */
+    PdReading old; /* its value is NAN if there was none */
     PdReading new;
+    bool old_is_divisor;  /* the old steps and accounts are its, as no others are known */
+    const char *compared; /* such as "to the target"; NULL for a value that is as at the end */
     int diverged;        /* runs */
     const char *fault;   /* why it fails; NULL if it passes. Texts are interned. */
     const char *parting; /* where its runs part from the baseline's; may be NULL */

@@ -8,6 +8,7 @@ sim_sources += files(
   'prices.c',
   'step_prints.c',
   'study_file.c',
+  'sweep_courses.c',
   'sweep_folder.c',
   'sweep_read.c',
 )

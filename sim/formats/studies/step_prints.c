@@ -25,7 +25,7 @@ static bool read_steps(const char *folder, PdTakeRow take, void *data, GError **
     static const char *const columns[] = {"job",          "step",   "start_s", "end_s",
                                           "global_batch", "metric", NULL};
     g_autofree char *path = g_build_filename(folder, "steps.csv", NULL);
-    return pd_trace_rows_read(path, columns, take, data, error);
+    return pd_trace_rows_read(path, columns, G_N_ELEMENTS(columns) - 1, take, data, error);
 }
 
 static bool add_print(void *data, const PdTraceRow *row, GError **error)

@@ -1,5 +1,6 @@
 /* Reads a sweep's folder back. */
 #include "base/arrays.h"
+#include "formats/jobs_block.h"
 #include "formats/studies/sweep_folder.h"
 #include "formats/table.h"
 #include "formats/text.h"
@@ -147,67 +148,145 @@ static bool locate(const PdSweep *sweep, const GArray *keys, const PdTable *tabl
     return true;
 }
 
-static bool read_row(const PdTable *table, int row, PdSweepRow *into, GError **error)
+static bool is_true(const PdTable *table, int row, const char *column)
+{
+    return g_ascii_strcasecmp(pd_table_text(table, row, column), "true") == 0;
+}
+
+/* A number in a column that a sweep need not have, or that may be empty. */
+static bool read_optional(const PdTable *table, int row, const char *column, double otherwise,
+                          double *value, GError **error)
+{
+    *value = otherwise;
+    return *pd_table_text(table, row, column) == '\0' ||
+           pd_table_number(table, row, column, -INFINITY, value, error);
+}
+
+static bool read_measure(const PdTable *table, int row, PdMeasure measure, PdOutcome *outcome,
+                         GError **error)
+{
+    const char *name = pd_measure_names[measure];
+    double *value = &outcome->value[measure];
+    if (measure == PD_REACHED && (is_true(table, row, name) ||
+                                  g_ascii_strcasecmp(pd_table_text(table, row, name), "false") == 0)) {
+        *value = is_true(table, row, name);
+        return true;
+    }
+    if (measure == PD_TIME_TO_TARGET_S && !pd_table_has(table, name)) {
+        /* Such a sweep does not say if a run went on past its target. */
+        *value = outcome->value[PD_REACHED] == 1 ? outcome->value[PD_TIME_S] : NAN;
+        return true;
+    }
+    if (outcome->failure != NULL || measure == PD_METRIC || measure == PD_REACHED ||
+        measure == PD_COST || measure == PD_TIME_TO_TARGET_S) {
+        return read_optional(table, row, name, NAN, value, error);
+    }
+    return measure >= PD_OUTAGE_S ? read_optional(table, row, name, 0, value, error)
+                                  : pd_table_number(table, row, name, -INFINITY, value, error);
+}
+
+static bool read_job(const PdTable *table, int row, PdJobOutcome *job, GError **error)
 {
     const char *status = pd_table_text(table, row, "status");
-    const char *run = pd_table_text(table, row, "run");
-    bool is_ok = g_ascii_strcasecmp(status, "ok") == 0;
-    into->outcome.failure = is_ok ? NULL : g_intern_string(status);
-    into->outcome.diverged = g_ascii_strcasecmp(pd_table_text(table, row, "diverged"), "true") == 0;
-    into->run = *run != '\0' ? g_strdup(run) : NULL;
+    const char *name = pd_table_text(table, row, "job");
+    job->name = g_intern_string(*name == '\'' && shows(name, name + 1) ? name + 1 : name);
+    job->outcome.failure = g_ascii_strcasecmp(status, "ok") == 0 ? NULL : g_intern_string(status);
+    job->outcome.diverged = is_true(table, row, "diverged");
     for (PdMeasure measure = 0; measure < PD_MEASURES; measure++) {
-        const char *name = pd_measure_names[measure];
-        const char *text = pd_table_text(table, row, name);
-        double *value = &into->outcome.value[measure];
-        bool may_lack =
-            !is_ok || measure == PD_METRIC || measure == PD_REACHED || measure == PD_COST;
-        bool is_true = g_ascii_strcasecmp(text, "true") == 0;
-        if (*text == '\0' && may_lack) {
-            *value = NAN;
-        } else if (measure == PD_REACHED && (is_true || g_ascii_strcasecmp(text, "false") == 0)) {
-            *value = is_true;
-        } else if (!pd_table_number(table, row, name, -INFINITY, value, error)) {
+        if (!read_measure(table, row, measure, &job->outcome, error)) {
             return false;
         }
     }
+    job->course = pd_course_of_totals(&job->outcome);
+    return read_optional(table, row, "start_s", 0, &job->start_s, error);
+}
+
+/* A job that has not been read has no name. */
+static bool read_row(const PdTable *table, int row, PdSweepRow *into, GError **error)
+{
+    double index = 0;
+    if (!read_optional(table, row, "job_index", 0, &index, error)) {
+        return false;
+    }
+    if (index < 0 || index >= MIN(pd_table_rows(table), PD_MOST_JOBS) || index != floor(index)) {
+        return refuse_label(table, row, "job_index", error);
+    }
+    g_array_set_size(into->jobs, MAX(into->jobs->len, (guint)index + 1));
+    PdJobOutcome *job = &g_array_index(into->jobs, PdJobOutcome, (guint)index);
+    if (job->name != NULL) {
+        return pd_refuse_at(error, pd_table_place(table, row), "this run is here twice; remove one");
+    }
+    const char *run = pd_table_text(table, row, "run");
+    if (into->run == NULL && *run != '\0') {
+        into->run = g_strdup(run);
+    }
+    return read_job(table, row, job, error);
+}
+
+/* False if it lacks a job. */
+static bool complete_run(PdSweepRow *run)
+{
+    for (int j = 0; j < pd_length(run->jobs); j++) {
+        const PdJobOutcome *job = pd_job_outcome_at(run->jobs, j);
+        if (job->name == NULL) {
+            return false;
+        }
+        if (job->outcome.failure != NULL) {
+            run->outcome = job->outcome;
+            g_array_set_size(run->jobs, 0);
+            return true;
+        }
+    }
+    if (run->jobs->len == 0) {
+        return false;
+    }
+    run->outcome = pd_jobs_outcome(run->jobs);
     return true;
 }
 
-static bool read_results(const char *path, PdSweep *sweep, GError **error)
+static PdTable *read_table(const char *path, int rows, GError **error)
 {
-    const char *columns[PD_MEASURES + 4] = {"variant", "seed", "status"};
-    for (PdMeasure measure = 0; measure < PD_MEASURES; measure++) {
+    const char *columns[PD_OUTAGE_S + 4] = {"variant", "seed", "status"};
+    for (PdMeasure measure = 0; measure < PD_OUTAGE_S; measure++) {
         columns[3 + measure] = pd_measure_names[measure];
     }
-    int count = pd_sweep_row_count(sweep);
-    /* A KiB a run, so that the largest study reads back. One more row shows a run that is there
+    /* A KiB a row, so that the largest study reads back. One more row shows a run that is there
      * twice. */
-    PdTableLimits limits = {PD_USUAL_TABLE_MIB + count / 1024, count + 1};
-    g_autoptr(PdTable) table = pd_table_read_within(path, columns, limits, error);
+    PdTableLimits limits = {PD_USUAL_TABLE_MIB + rows / 1024, rows + 1};
+    return pd_table_read_within(path, columns, limits, error);
+}
+
+static bool read_results(const char *path, int rows, PdSweep *sweep, GError **error)
+{
+    g_autoptr(PdTable) table = read_table(path, rows, error);
     if (table == NULL) {
         return false;
     }
+    int runs = pd_sweep_row_count(sweep);
+    sweep->rows = pd_new(PdSweepRow, runs);
+    for (int i = 0; i < runs; i++) {
+        sweep->rows[i].jobs = pd_job_outcomes_new();
+    }
     g_autoptr(GArray) keys = key_columns(sweep);
-    g_autofree bool *seen = pd_new(bool, count);
-    sweep->rows = pd_new(PdSweepRow, count);
     for (int row = 0; row < pd_table_rows(table); row++) {
         int index = 0;
-        if (!locate(sweep, keys, table, row, &index, error)) {
-            return false;
-        }
-        if (seen[index]) {
-            return pd_refuse_at(error, pd_table_place(table, row),
-                                "this run is here twice; remove one");
-        }
-        seen[index] = true;
-        if (!read_row(table, row, &sweep->rows[index], error)) {
+        if (!locate(sweep, keys, table, row, &index, error) ||
+            !read_row(table, row, &sweep->rows[index], error)) {
             return false;
         }
     }
-    return pd_table_rows(table) == count ||
+    int whole = 0;
+    for (int i = 0; i < runs; i++) {
+        whole += complete_run(&sweep->rows[i]);
+    }
+    if (whole < runs) {
+        return pd_refuse_at(error, (PdPlace){path, 0},
+                            "it has %d of the sweep's %d runs; run the sweep again", whole, runs);
+    }
+    return pd_table_rows(table) == rows ||
            pd_refuse_at(error, (PdPlace){path, 0},
-                        "it has %d of the sweep's %d runs; run the sweep again",
-                        pd_table_rows(table), count);
+                        "it has %d rows for the sweep's %d jobs; run the sweep again",
+                        pd_table_rows(table), rows);
 }
 
 PdSweep *pd_sweep_read(const char *folder, GError **error)
@@ -228,5 +307,8 @@ PdSweep *pd_sweep_read(const char *folder, GError **error)
         pd_refuse(error, "the sweep in %s has not ended; run it again to resume it", folder);
         return NULL;
     }
-    return read_results(results, sweep, error) ? g_steal_pointer(&sweep) : NULL;
+    double rows = fmin(fmax(pd_json_get(shape, "rows"), pd_sweep_row_count(sweep)), 1e9);
+    bool is_read = read_results(results, (int)rows, sweep, error) &&
+                   pd_sweep_read_courses(sweep, folder, error);
+    return is_read ? g_steal_pointer(&sweep) : NULL;
 }

@@ -28,9 +28,15 @@ static void free_case(void *data)
     g_free(of);
 }
 
+static void clear_trial(void *trial)
+{
+    g_array_unref(((PdTrial *)trial)->jobs);
+}
+
 static PdFindings *findings_new(void)
 {
     PdFindings *findings = g_new0(PdFindings, 1);
+    findings->job_factor = -1;
     findings->cases = g_ptr_array_new_with_free_func(free_case);
     findings->by_levels = g_hash_table_new(hash_case, is_same_case);
     return findings;
@@ -56,7 +62,13 @@ void pd_findings_add_factor(PdFindings *findings, const char *name)
         (PdFactor){g_intern_string(name), g_ptr_array_new_null_terminated(1, NULL, TRUE)};
 }
 
-void pd_findings_add(PdFindings *findings, const char *const *levels, const PdTrial *trial)
+void pd_findings_add_job_factor(PdFindings *findings)
+{
+    findings->job_factor = findings->factors;
+    pd_findings_add_factor(findings, "job");
+}
+
+static void add_trial(PdFindings *findings, const char *const *levels, const PdTrial *trial)
 {
     PdCase wanted = {0};
     for (int i = 0; i < findings->factors; i++) {
@@ -72,10 +84,44 @@ void pd_findings_add(PdFindings *findings, const char *const *levels, const PdTr
     if (of == NULL) {
         of = pd_copy(&wanted, 1);
         of->trials = pd_array_new(PdTrial);
+        g_array_set_clear_func(of->trials, clear_trial);
         g_ptr_array_add(findings->cases, of);
         g_hash_table_add(findings->by_levels, of);
     }
+    g_array_ref(trial->jobs);
     g_array_append_vals(of->trials, trial, 1);
+}
+
+/* Jobs of one name are told apart by their numbers. */
+static const char *job_level(const PdJobOutcomes *jobs, int index)
+{
+    const char *name = pd_job_outcome_at(jobs, index)->name;
+    for (int j = 0; j < pd_length(jobs); j++) {
+        if (j != index && pd_job_outcome_at(jobs, j)->name == name) {
+            g_autofree char *numbered = g_strdup_printf("%s (job %d)", name, index);
+            return g_intern_string(numbered);
+        }
+    }
+    return *name != '\0' ? name : "job 0";
+}
+
+void pd_findings_add_run(PdFindings *findings, const char **levels, PdFoundRun run,
+                         const PdJobOutcomes *named_by)
+{
+    PdTrial trial = {run.seed, run.jobs, 0, run.folder, run.outcome, run.outcome, false};
+    if (findings->job_factor < 0) {
+        add_trial(findings, levels, &trial);
+        return;
+    }
+    const PdJobOutcomes *named = run.jobs->len > 0 ? run.jobs : named_by;
+    for (; named != NULL && trial.job < pd_length(named); trial.job++) {
+        trial.at_end = run.jobs->len > 0 ? pd_job_outcome_at(run.jobs, trial.job)->outcome : run.outcome;
+        levels[findings->job_factor] = job_level(named, trial.job);
+        add_trial(findings, levels, &trial);
+    }
+    PdTrial mean = {run.seed, run.jobs, PD_ALL_JOBS, NULL, run.outcome, run.outcome, false};
+    levels[findings->job_factor] = "all jobs";
+    add_trial(findings, levels, &mean);
 }
 
 int pd_findings_factor(const PdFindings *findings, const char *name, GError **error)
@@ -176,6 +222,7 @@ static PdFindings *select_cases(const PdFindings *all, GPtrArray *const *kept)
     for (int i = 0; i < all->factors; i++) {
         pd_findings_add_factor(findings, all->factor[i].name);
     }
+    findings->job_factor = all->job_factor;
     for (int c = 0; c < pd_length(all->cases); c++) {
         const PdCase *of = pd_case_at(all, c);
         const char *levels[PD_MOST_FACTORS] = {NULL};
@@ -185,7 +232,7 @@ static PdFindings *select_cases(const PdFindings *all, GPtrArray *const *kept)
             is_kept &= kept[i]->len == 0 || g_ptr_array_find(kept[i], levels[i], NULL);
         }
         for (int t = 0; is_kept && t < pd_length(of->trials); t++) {
-            pd_findings_add(findings, levels, pd_trial_at(of, t));
+            add_trial(findings, levels, pd_trial_at(of, t));
         }
     }
     return findings;
@@ -210,31 +257,6 @@ static PdFindings *filtered(const PdFindings *all, const char *const *filters, G
     return g_steal_pointer(&findings);
 }
 
-static bool has_any_reached(const PdFindings *findings)
-{
-    for (int c = 0; c < pd_length(findings->cases); c++) {
-        for (int t = 0; t < pd_length(pd_case_at(findings, c)->trials); t++) {
-            if (pd_trial_at(pd_case_at(findings, c), t)->outcome.value[PD_REACHED] == 1) {
-                return true;
-            }
-        }
-    }
-    return false;
-}
-
-static void count_shortfalls(PdFindings *findings, bool has_target)
-{
-    for (guint c = 0; c < findings->cases->len; c++) {
-        PdCase *of = findings->cases->pdata[c];
-        for (int t = 0; t < pd_length(of->trials); t++) {
-            PdTrial *trial = &g_array_index(of->trials, PdTrial, t);
-            trial->fell_short = trial->outcome.failure != NULL || trial->outcome.diverged ||
-                                (has_target && trial->outcome.value[PD_REACHED] == 0);
-            of->short_of_target += trial->fell_short;
-        }
-    }
-}
-
 static bool is_sweep(const char *folder)
 {
     g_autofree char *path = g_build_filename(folder, "sweep.json", NULL);
@@ -255,7 +277,7 @@ PdFindings *pd_findings_load(const char *const *folders, const char *const *labe
                                         : pd_findings_read_runs(all, folders, labels, error);
     PdFindings *findings = is_read ? filtered(all, filters, error) : NULL;
     if (findings != NULL) {
-        count_shortfalls(findings, has_any_reached(all));
+        pd_findings_hold_to_equal_work(findings, all);
     }
     return findings;
 }

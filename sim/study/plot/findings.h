@@ -3,20 +3,23 @@
 #pragma once
 
 #include "base/arrays.h"
-#include "formats/studies/measures.h"
+#include "study/equal_work.h"
 
 enum {
-    PD_MOST_FACTORS = 17,
+    PD_MOST_FACTORS = 18,
     PD_VARIANT = 0 /* the first factor */
 };
 
-/* One job of one run. */
+/* One job of one run, or the mean of its jobs. */
 typedef struct {
     int seed;
+    PdJobOutcomes *jobs; /* of the run; empty if it failed */
+    int job;             /* among them, or PD_ALL_JOBS */
+    const char *folder;  /* NULL if the run was not kept, and for the mean */
+    PdOutcome at_end;
+    /* What plots show: to the target; or, where no run reached it, to a point that all did. */
     PdOutcome outcome;
-    const char *folder; /* NULL if the run was not kept */
-    int job;            /* in that folder */
-    bool fell_short;    /* it failed, diverged, or missed a target that others reached */
+    bool fell_short; /* it failed, diverged, or missed a target that others reached */
 } PdTrial;
 
 typedef struct {
@@ -34,6 +37,8 @@ typedef struct {
 typedef struct {
     int factors;
     PdFactor factor[PD_MOST_FACTORS];
+    int job_factor; /* the one that names jobs, if a run has several; or -1 */
+    PdBasis basis;  /* of the trials' outcomes; none if there is nothing to say */
     GPtrArray *cases;
     GHashTable *by_levels; /* the same cases, found by their `level` */
 } PdFindings;
@@ -75,9 +80,23 @@ char *pd_case_label(const PdFindings *findings, const PdCase *of, int without);
 /* The index of a named factor, or -1 with `error` set. */
 int pd_findings_factor(const PdFindings *findings, const char *name, GError **error);
 
-/* For the readers: a factor is added before any trial; a trial comes with a text for each. */
+/* A run, as the readers have it. */
+typedef struct {
+    int seed;
+    PdOutcome outcome;
+    PdJobOutcomes *jobs;
+    const char *folder; /* interned, or NULL */
+} PdFoundRun;
+
+/* For the readers. Factors are added before any run, and that of the jobs last. A run comes with a
+ * text for each of the others. `named_by` gives the jobs of a run that failed, and may be NULL. */
 void pd_findings_add_factor(PdFindings *findings, const char *name);
-void pd_findings_add(PdFindings *findings, const char *const *levels, const PdTrial *trial);
+void pd_findings_add_job_factor(PdFindings *findings);
+void pd_findings_add_run(PdFindings *findings, const char **levels, PdFoundRun run,
+                         const PdJobOutcomes *named_by);
 bool pd_findings_read_runs(PdFindings *findings, const char *const *folders,
                            const char *const *labels, GError **error);
 bool pd_findings_read_sweep(PdFindings *findings, const char *folder, GError **error);
+
+/* Sets each trial's `outcome` and `fell_short`. `all` is what the findings were chosen from. */
+void pd_findings_hold_to_equal_work(PdFindings *findings, const PdFindings *all);

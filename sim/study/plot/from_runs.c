@@ -1,4 +1,5 @@
 /* Run folders as results. A run is named by what sets it apart from the others. */
+#include "formats/course_json.h"
 #include "formats/studies/prices.h"
 #include "formats/summary.h"
 #include "formats/yaml.h"
@@ -6,10 +7,10 @@
 
 #include <string.h>
 
-/* One job of a run, before it has a name. Texts are interned. */
+/* A run before it has a name. Texts are interned. */
 typedef struct {
-    PdTrial trial;
-    const char *given_label, *job_name;
+    PdFoundRun run;
+    const char *given_label;
     const char *setup; /* a checksum of the scenario without its seed */
     const char *workers;
     const char *trait[6];
@@ -17,26 +18,42 @@ typedef struct {
 
 static const char *const policy_kinds[] = {"batch", "sync", "allreduce", "contention"};
 
-static Entry entry_of(const json_t *summary, int index, const PdNode *prices)
+static void clear_entry(void *entry)
 {
-    const json_t *job = pd_summary_job(summary, index);
-    size_t workers = json_array_size(json_object_get(job, "workers"));
-    json_auto_t *measures = pd_measures_of_summary(job);
-    g_autofree char *count = g_strdup_printf("%zu", workers);
-    Entry entry = {.trial = {.seed = (int)json_integer_value(json_object_get(summary, "seed")),
-                             .outcome = pd_measures_outcome(measures, prices),
-                             .job = index},
+    g_array_unref(((Entry *)entry)->run.jobs);
+}
+
+/* The jobs' values of a key, each once, as in "saddle+static". `block` may be NULL. */
+static const char *trait_of_jobs(const json_t *summary, const char *block, const char *key)
+{
+    g_autoptr(GPtrArray) values = g_ptr_array_new_null_terminated(1, NULL, TRUE);
+    for (int j = 0; j < pd_summary_job_count(summary); j++) {
+        const json_t *job = pd_summary_job(summary, j);
+        const char *value =
+            g_intern_string(pd_json_get_text(block != NULL ? json_object_get(job, block) : job, key));
+        if (*value != '\0' && !g_ptr_array_find(values, value, NULL)) {
+            g_ptr_array_add(values, (char *)value);
+        }
+    }
+    g_autofree char *joined = g_strjoinv("+", (char **)values->pdata);
+    return g_intern_string(joined);
+}
+
+static Entry entry_of(const json_t *summary, const PdNode *prices)
+{
+    json_auto_t *measures = pd_measures_of_summary(summary);
+    g_autofree char *count =
+        g_strdup_printf("%zu", json_array_size(json_object_get(summary, "workers")));
+    Entry entry = {.run = {.seed = (int)json_integer_value(json_object_get(summary, "seed")),
+                           .jobs = pd_measures_jobs(measures, prices)},
                    .workers = g_intern_string(count)};
+    entry.run.outcome = pd_jobs_outcome(entry.run.jobs);
     size_t traits = 0;
     for (; traits < G_N_ELEMENTS(policy_kinds); traits++) {
-        entry.trait[traits] = g_intern_string(
-            pd_json_get_text(json_object_get(job, "policies"), policy_kinds[traits]));
+        entry.trait[traits] = trait_of_jobs(summary, "policies", policy_kinds[traits]);
     }
-    entry.trait[traits++] = g_intern_string(pd_json_get_text(job, "workload"));
+    entry.trait[traits++] = trait_of_jobs(summary, NULL, "workload");
     entry.trait[traits] = g_intern_string(pd_json_get_text(summary, "platform"));
-    if (pd_summary_job_count(summary) > 1) {
-        entry.job_name = g_intern_string(pd_json_get_text(job, "name"));
-    }
     return entry;
 }
 
@@ -46,23 +63,24 @@ static bool read_run(const char *folder, const char *label, const PdNode *prices
     json_auto_t *summary = pd_summary_read(folder, error);
     g_autofree char *path = g_build_filename(folder, "scenario.yaml", NULL);
     g_autoptr(PdNode) scenario = summary != NULL ? pd_yaml_read(path, error) : NULL;
-    if (scenario == NULL || !pd_node_expect(scenario, PD_NODE_MAP, "a scenario", error)) {
+    if (scenario == NULL || !pd_node_expect(scenario, PD_NODE_MAP, "a scenario", error) ||
+        !pd_summary_read_courses(summary, folder, error)) {
         return false;
     }
     pd_node_remove(scenario, "seed");
     g_autofree char *text = pd_yaml_text(scenario);
     g_autofree char *setup = g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1);
-    for (int job = 0; job < pd_summary_job_count(summary); job++) {
-        Entry entry = entry_of(summary, job, prices);
-        const double *value = entry.trial.outcome.value;
+    Entry entry = entry_of(summary, prices);
+    entry.run.folder = g_intern_string(folder);
+    entry.setup = g_intern_string(setup);
+    entry.given_label = label;
+    g_array_append_val(entries, entry);
+    for (int j = 0; j < pd_length(entry.run.jobs); j++) {
+        const double *value = pd_job_outcome_at(entry.run.jobs, j)->outcome.value;
         if (!(value[PD_TIME_S] >= 0 && value[PD_COMPUTE_S] >= 0)) {
             return pd_refuse(error, "%s/summary.json lacks time_s or workers; run it again",
                              folder);
         }
-        entry.trial.folder = g_intern_string(folder);
-        entry.setup = g_intern_string(setup);
-        entry.given_label = label;
-        g_array_append_val(entries, entry);
     }
     return true;
 }
@@ -81,13 +99,13 @@ static char *name_by_traits(const GArray *entries, const Entry *entry, size_t tr
         bool differs = false;
         for (guint i = 0; i < entries->len; i++) {
             const Entry *other = &g_array_index(entries, Entry, i);
-            differs |= other->trial.job == entry->trial.job && other->trait[k] != entry->trait[k];
+            differs |= other->trait[k] != entry->trait[k];
         }
         if (differs && *entry->trait[k] != '\0') {
             g_string_append_printf(name, "%s%s", name->len > 0 ? ", " : "", entry->trait[k]);
         }
     }
-    if (name->len == 0 && entry->job_name == NULL) {
+    if (name->len == 0) {
         g_string_append(name, entry->trait[strcmp(entry->trait[1], "bsp") == 0 ? 0 : 1]);
     }
     return g_string_free(name, FALSE);
@@ -99,15 +117,13 @@ static const char *name_of(const GArray *entries, const Entry *entry, Naming nam
     while (first->setup != entry->setup) {
         first++;
     }
-    g_autofree char *path = g_canonicalize_filename(first->trial.folder, NULL);
-    g_autofree char *run =
+    g_autofree char *path = g_canonicalize_filename(first->run.folder, NULL);
+    g_autofree char *name =
         entry->given_label != NULL ? g_utf8_make_valid(entry->given_label, -1)
         : naming == BY_POLICIES    ? name_by_traits(entries, entry, G_N_ELEMENTS(policy_kinds))
         : naming == BY_TRAITS      ? name_by_traits(entries, entry, G_N_ELEMENTS(entry->trait))
         : naming == BY_FOLDER_NAME ? g_filename_display_basename(path)
-                                   : g_filename_display_name(first->trial.folder);
-    g_autofree char *name = g_strconcat(run, *run != '\0' && entry->job_name != NULL ? ": " : "",
-                                        entry->job_name, NULL);
+                                   : g_filename_display_name(first->run.folder);
     return g_intern_string(name);
 }
 
@@ -140,6 +156,7 @@ bool pd_findings_read_runs(PdFindings *findings, const char *const *folders,
         return false;
     }
     g_autoptr(GArray) entries = pd_array_new(Entry);
+    g_array_set_clear_func(entries, clear_entry);
     for (int i = 0; folders[i] != NULL; i++) {
         if (!read_run(folders[i], label_count > 0 ? labels[i] : NULL, prices, entries, error)) {
             return false;
@@ -152,7 +169,9 @@ bool pd_findings_read_runs(PdFindings *findings, const char *const *folders,
     }
     /* The size is a factor where it alone tells two runs apart. */
     bool has_sizes = false;
+    bool has_jobs = false;
     for (guint i = 0; i < entries->len; i++) {
+        has_jobs |= g_array_index(entries, Entry, i).run.jobs->len > 1;
         for (guint k = 0; k < i; k++) {
             has_sizes |= names[i] == names[k] && g_array_index(entries, Entry, i).workers !=
                                                      g_array_index(entries, Entry, k).workers;
@@ -162,9 +181,13 @@ bool pd_findings_read_runs(PdFindings *findings, const char *const *folders,
     if (has_sizes) {
         pd_findings_add_factor(findings, "workers");
     }
+    if (has_jobs) {
+        pd_findings_add_job_factor(findings);
+    }
     for (guint i = 0; i < entries->len; i++) {
         const Entry *entry = &g_array_index(entries, Entry, i);
-        pd_findings_add(findings, (const char *[]){names[i], entry->workers}, &entry->trial);
+        const char *levels[PD_MOST_FACTORS] = {names[i], entry->workers};
+        pd_findings_add_run(findings, levels, entry->run, NULL);
     }
     return true;
 }

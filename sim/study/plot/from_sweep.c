@@ -1,5 +1,5 @@
 /* A sweep as results: its variants and each key that it varies are the factors. */
-#include "formats/studies/sweep_folder.h"
+#include "study/comparison.h"
 #include "study/plot/findings.h"
 
 static void add_cell(PdFindings *findings, const PdSweep *sweep, const char *folder, int variant,
@@ -9,12 +9,23 @@ static void add_cell(PdFindings *findings, const PdSweep *sweep, const char *fol
     for (int axis = 0; axis < pd_node_count(sweep->vary); axis++) {
         levels[axis + 1] = pd_grid_value(sweep->vary, point, axis)->text;
     }
+    const PdJobOutcomes *jobs = pd_several_jobs(sweep, variant, point);
     for (int seed = 0; seed < sweep->seeds.count; seed++) {
         const PdSweepRow *row = &pd_sweep_cell(sweep, variant, point)[seed];
         g_autofree char *kept = row->run != NULL ? g_build_filename(folder, row->run, NULL) : NULL;
-        PdTrial trial = {sweep->seeds.first + seed, row->outcome, g_intern_string(kept), .job = 0};
-        pd_findings_add(findings, levels, &trial);
+        PdFoundRun run = {sweep->seeds.first + seed, row->outcome, row->jobs, g_intern_string(kept)};
+        pd_findings_add_run(findings, levels, run, jobs);
     }
+}
+
+static bool has_several_jobs(const PdSweep *sweep)
+{
+    for (int i = 0; i < pd_sweep_row_count(sweep); i++) {
+        if (sweep->rows[i].jobs->len > 1) {
+            return true;
+        }
+    }
+    return false;
 }
 
 bool pd_findings_read_sweep(PdFindings *findings, const char *folder, GError **error)
@@ -23,14 +34,17 @@ bool pd_findings_read_sweep(PdFindings *findings, const char *folder, GError **e
     if (sweep == NULL) {
         return false;
     }
-    if (pd_node_count(sweep->vary) >= PD_MOST_FACTORS) {
+    if (pd_node_count(sweep->vary) > PD_MOST_FACTORS - 2) {
         return pd_refuse(error, "%s varies %d keys, and plots can show %d", folder,
-                         pd_node_count(sweep->vary), PD_MOST_FACTORS - 1);
+                         pd_node_count(sweep->vary), PD_MOST_FACTORS - 2);
     }
     pd_findings_add_factor(findings, "variant");
     for (int axis = 0; axis < pd_node_count(sweep->vary); axis++) {
         pd_findings_add_factor(findings, pd_node_at(sweep->vary, axis)->key);
     }
+    if (has_several_jobs(sweep)) {
+ pd_findings_add_job_factor(findings);
+}
     for (int variant = 0; variant < pd_length(sweep->variants); variant++) {
         for (int point = 0; point < pd_grid_size(sweep->vary); point++) {
             add_cell(findings, sweep, folder, variant, point);

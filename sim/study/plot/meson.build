@@ -1,4 +1,5 @@
 sim_sources += files(
+  'common_work.c',
   'figure.c',
   'findings.c',
   'from_runs.c',

@@ -25,7 +25,7 @@ typedef struct {
 
 #define STEPS " (in a study, 'keep: steps')"
 #define WORKERS "workers.csv ('traces: {detail: workers}'; in a study, 'keep: workers')"
-#define RIVALS "two variants or more that reached their end, with seeds in common"
+#define RIVALS "two variants or more that neither failed nor diverged, with seeds in common"
 
 static const Kind kinds[] = {
     {"accuracy", PD_MOST_LINES, "kept runs with a learner" STEPS, pd_plot_accuracy, NULL},
@@ -117,17 +117,6 @@ static const char *file_name(const Kind *kind, const char *label, GHashTable *us
     return kept;
 }
 
-/* A case's label without its job's name, which from_runs.c puts at the end. */
-static char *run_label(const char *label, const json_t *summary, int job)
-{
-    const char *name = pd_json_get_text(pd_summary_job(summary, job), "name");
-    g_autofree char *end = g_strconcat(": ", name, NULL);
-    if (g_str_has_suffix(label, end)) {
-        return g_strndup(label, strlen(label) - strlen(end));
-    }
-    return g_strdup(strcmp(label, name) == 0 ? pd_json_get_text(summary, "scenario") : label);
-}
-
 /* The cases to draw one by one. All kinds but batch show a run's jobs together. */
 static GPtrArray *cases_to_draw(const PdFindings *findings, bool is_of_job)
 {
@@ -155,10 +144,13 @@ static bool draw_each(PdPlotting *plotting, const Kind *kind, GError **error)
         if (summary == NULL) {
             return false;
         }
-        g_autofree char *of_case = pd_case_label(findings, cases->pdata[c], -1);
         g_autofree char *label =
-            is_of_job ? g_strdup(of_case) : run_label(of_case, summary, trial->job);
-        bool is_run_of_jobs = cases->len == 1 && !g_str_has_prefix(of_case, label);
+            pd_case_label(findings, cases->pdata[c], is_of_job ? -1 : findings->job_factor);
+        bool is_run_of_jobs = cases->len == 1 && findings->job_factor >= 0 && !is_of_job;
+        if (is_run_of_jobs) {
+            g_free(label);
+            label = g_strdup(pd_json_get_text(summary, "scenario"));
+        }
         bool is_alone = findings->cases->len == 1 || is_run_of_jobs;
         plotting->name = file_name(kind, is_alone ? "" : label, names);
         if (!kind->of_one(plotting, &(PdKeptRun){trial->folder, label, summary, trial->job},
@@ -219,7 +211,7 @@ static int rival_factor(const PdFindings *findings, int x)
 {
     int first = -1;
     for (int i = 0; i < findings->factors; i++) {
-        if (findings->factor[i].levels->len > 1 && i != x) {
+        if (findings->factor[i].levels->len > 1 && i != x && i != findings->job_factor) {
             if (i == PD_VARIANT || g_str_has_suffix(findings->factor[i].name, "policy")) {
                 return i;
             }

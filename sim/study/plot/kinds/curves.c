@@ -130,6 +130,9 @@ static bool plot_course(PdPlotting *plotting, Course course, GError **error)
     g_autoptr(GString) absent = g_string_new(NULL);
     for (int c = 0; c < pd_length(findings->cases); c++) {
         const PdCase *of = pd_case_at(findings, c);
+        if (pd_trial_at(of, 0)->job == PD_ALL_JOBS) {
+            continue;
+        }
         g_autoptr(GPtrArray) curves = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
         for (int t = 0; t < pd_length(of->trials); t++) {
             if (pd_trial_at(of, t)->folder != NULL &&

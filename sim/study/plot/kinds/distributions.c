@@ -204,15 +204,14 @@ static void plot_seeds(PdPlotting *plotting)
 {
     const PdFindings *findings = plotting->findings;
     PdFigure *figure =
-        pd_plotting_figure(plotting, NULL, (PdAxis){.label = pd_measure_label(plotting->y)},
+        pd_plotting_figure(plotting, NULL, (PdAxis){.label = pd_y_label(plotting)},
                            (PdAxis){"Runs at or below (%)", .min = -4, .max = 104});
     for (int c = 0; c < pd_length(findings->cases); c++) {
         const PdCase *of = pd_case_at(findings, c);
         g_autoptr(GArray) values = pd_array_new(double);
         for (int t = 0; t < pd_length(of->trials); t++) {
-            const PdTrial *trial = pd_trial_at(of, t);
-            double value = trial->outcome.value[plotting->y];
-            if (!isnan(value) && !(trial->fell_short && pd_measure_is_effort(plotting->y))) {
+            double value = pd_trial_y(plotting, pd_trial_at(of, t));
+            if (!isnan(value)) {
                 g_array_append_val(values, value);
             }
         }

@@ -2,27 +2,53 @@
 
 #include <math.h>
 
-const char *pd_measure_label(PdMeasure measure)
+const char *pd_measure_label(const PdFindings *findings, PdMeasure measure)
 {
-    static const char *const labels[PD_MEASURES] = {
-        [PD_TIME_S] = "Time (s)",
-        [PD_STEPS] = "Steps",
-        [PD_SAMPLES] = "Samples",
-        [PD_METRIC] = "Final metric",
-        [PD_REACHED] = "Share that reached the target",
-        [PD_REBALANCES] = "Rebalances",
-        [PD_GPU_HOURS] = "GPU-hours",
-        [PD_COST] = "Cost ($)",
-        [PD_COMPUTE_S] = "Compute (s)",
-        [PD_COMM_S] = "Communication (s)",
-        [PD_WAIT_S] = "Waiting (s)",
+    static const struct {
+        const char *name, *unit;
+    } labels[PD_MEASURES] = {
+        [PD_TIME_S] = {"Time", " (s)"},
+        [PD_STEPS] = {"Steps", ""},
+        [PD_SAMPLES] = {"Samples", ""},
+        [PD_METRIC] = {"Final metric", ""},
+        [PD_REACHED] = {"Share that reached the target", ""},
+        [PD_REBALANCES] = {"Rebalances", ""},
+        [PD_GPU_HOURS] = {"GPU-hours", ""},
+        [PD_COST] = {"Cost", " ($)"},
+        [PD_COMPUTE_S] = {"Compute", " (s)"},
+        [PD_COMM_S] = {"Communication", " (s)"},
+        [PD_WAIT_S] = {"Waiting", " (s)"},
+        [PD_OUTAGE_S] = {"Outages", " (s)"},
+        [PD_RESTART_S] = {"Restarts", " (s)"},
+        [PD_CHECKPOINT_S] = {"Checkpoints", " (s)"},
+        [PD_TIME_TO_TARGET_S] = {"Time to the target", " (s)"},
     };
-    return labels[measure];
+    bool says_how_far = pd_measure_is_effort(measure) && measure != PD_TIME_TO_TARGET_S &&
+                        findings->basis != PD_BASIS_NONE;
+    g_autofree char *label =
+        g_strconcat(labels[measure].name, says_how_far ? " " : "",
+                    says_how_far ? pd_basis_text(findings->basis) : "", labels[measure].unit, NULL);
+    return g_intern_string(label);
 }
 
-bool pd_measure_is_effort(PdMeasure measure)
+static bool is_time_to_end(const PdPlotting *plotting)
 {
-    return measure != PD_METRIC && measure != PD_REACHED && measure != PD_REBALANCES;
+    return plotting->request->y_column != NULL && plotting->y == PD_TIME_S;
+}
+
+double pd_trial_y(const PdPlotting *plotting, const PdTrial *trial)
+{
+    if (is_time_to_end(plotting)) {
+        return trial->at_end.value[PD_TIME_S];
+    }
+    bool is_understated = trial->fell_short && pd_measure_is_effort(plotting->y);
+    return is_understated ? NAN : trial->outcome.value[plotting->y];
+}
+
+const char *pd_y_label(const PdPlotting *plotting)
+{
+    return is_time_to_end(plotting) ? "Time to the end (s)"
+                                    : pd_measure_label(plotting->findings, plotting->y);
 }
 
 PdInterval pd_case_mean(const PdCase *of, PdMeasure measure)
@@ -38,10 +64,16 @@ PdInterval pd_case_mean(const PdCase *of, PdMeasure measure)
     return pd_mean_interval(values, count);
 }
 
-PdInterval pd_case_value(const PdCase *of, PdMeasure measure)
+PdInterval pd_case_y(const PdPlotting *plotting, const PdCase *of)
 {
-    return of->short_of_target > 0 && pd_measure_is_effort(measure) ? (PdInterval){NAN, NAN, NAN}
-                                                                    : pd_case_mean(of, measure);
+    if (!pd_measure_is_effort(plotting->y)) {
+        return pd_case_mean(of, plotting->y);
+    }
+    g_autofree double *values = pd_new(double, of->trials->len);
+    for (int t = 0; t < pd_length(of->trials); t++) {
+        values[t] = pd_trial_y(plotting, pd_trial_at(of, t));
+    }
+    return pd_mean_interval(values, of->trials->len);
 }
 
 const PdCase *pd_case_baseline(const PdPlotting *plotting, const PdCase *of)
@@ -63,19 +95,47 @@ static const PdTrial *find_seed(const PdCase *of, int seed, int likely)
     return NULL;
 }
 
-PdInterval pd_case_speedup(const PdPlotting *plotting, const PdCase *of)
+PdSpeedup pd_case_speedup(const PdPlotting *plotting, const PdCase *of)
 {
+    const PdSpeedup none = {{NAN, NAN, NAN}, PD_BASIS_NONE};
     const PdCase *baseline = pd_case_baseline(plotting, of);
     g_autofree double *old_s = pd_new(double, of->trials->len);
     g_autofree double *new_s = pd_new(double, of->trials->len);
     size_t pairs = 0;
-    for (int t = 0; baseline != NULL && of->short_of_target == 0 && t < pd_length(of->trials);
-         t++) {
-        const PdTrial *rival = find_seed(baseline, pd_trial_at(of, t)->seed, t);
-        if (rival != NULL && rival->outcome.failure == NULL) {
-            old_s[pairs] = rival->outcome.value[PD_TIME_S];
-            new_s[pairs++] = pd_trial_at(of, t)->outcome.value[PD_TIME_S];
+    int extra_misses = 0;
+    PdBasis basis = PD_BASIS_NONE;
+    for (int t = 0; baseline != NULL && t < pd_length(of->trials); t++) {
+        const PdTrial *trial = pd_trial_at(of, t);
+        const PdTrial *rival = find_seed(baseline, trial->seed, t);
+        if (trial->jobs->len == 0 || trial->outcome.diverged ||
+            (rival != NULL && rival->outcome.diverged)) {
+            return none;
+        }
+        PdMatch match =
+            rival != NULL ? pd_match_runs(rival->jobs, trial->jobs, trial->job) : (PdMatch){0};
+        if (isinf(match.tolerance)) {
+            return none;
+        }
+        if (match.basis != PD_BASIS_NONE) {
+            extra_misses += pd_outcome_missed(&match.new) - pd_outcome_missed(&match.old);
+            old_s[pairs] = match.old.value[PD_TIME_S];
+            new_s[pairs++] = match.new.value[PD_TIME_S];
+            basis = pd_basis_join(basis, match.basis);
         }
     }
-    return pd_ratio_interval(old_s, new_s, pairs);
+    PdSpeedup speedup = {pd_ratio_interval(old_s, new_s, pairs), basis};
+    bool winner_misses_more = speedup.ratio.mean > 1 ? extra_misses > 0 : extra_misses < 0;
+    return winner_misses_more ? none : speedup;
+}
+
+PdBasis pd_speedups_basis(const PdPlotting *plotting)
+{
+    PdBasis basis = PD_BASIS_NONE;
+    for (int c = 0; c < pd_length(plotting->findings->cases); c++) {
+        const PdCase *of = pd_case_at(plotting->findings, c);
+        if (of->level[plotting->rivals] != plotting->baseline) {
+            basis = pd_basis_join(basis, pd_case_speedup(plotting, of).basis);
+        }
+    }
+    return basis;
 }

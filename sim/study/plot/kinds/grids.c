@@ -43,7 +43,8 @@ static Ruler choose_ruler(const PdPlotting *plotting)
     for (int factor = 0; factor < findings->factors; factor++) {
         for (PdDimension dimension = PD_PLAIN; dimension <= PD_BANDWIDTH; dimension++) {
             Ruler ruler = {factor, dimension};
-            if ((plotting->x < 0 || plotting->x == factor) &&
+            bool may_be_x = plotting->x < 0 ? factor != findings->job_factor : plotting->x == factor;
+if (may_be_x &&
                 findings->factor[factor].levels->len > most && is_ruler(findings, ruler)) {
                 best = ruler;
                 most = findings->factor[factor].levels->len;
@@ -116,16 +117,16 @@ bool pd_plot_scaling(PdPlotting *plotting, GError **error)
     double least = NAN;
     double most = NAN;
     for (int c = 0; c < pd_length(findings->cases); c++) {
-        least = fmin(least, pd_case_value(pd_case_at(findings, c), plotting->y).mean);
-        most = fmax(most, pd_case_value(pd_case_at(findings, c), plotting->y).mean);
+        least = fmin(least, pd_case_y(plotting, pd_case_at(findings, c)).mean);
+        most = fmax(most, pd_case_y(plotting, pd_case_at(findings, c)).mean);
     }
     PdFigure *figure =
         start_curves(plotting, ruler, places,
-                     (PdAxis){pd_measure_label(plotting->y), .log = least > 0 && most > 20 * least,
+                     (PdAxis){pd_y_label(plotting), .log = least > 0 && most > 20 * least,
                               .from_zero = plotting->y != PD_METRIC});
     for (guint i = 0; i < places->len; i++) {
         Place place = g_array_index(places, Place, i);
-        PdInterval y = pd_case_value(place.of, plotting->y);
+        PdInterval y = pd_case_y(plotting, place.of);
         pd_series_add_range(line_of(figure, findings, ruler, place.of), place.x, y.mean, y.low,
                             y.high);
     }
@@ -143,14 +144,13 @@ bool pd_plot_slowdown(PdPlotting *plotting, GError **error)
     }
     g_autoptr(GArray) places = place_cases(findings, ruler);
     g_autofree char *baseline = pd_level_label(findings, plotting->rivals, plotting->baseline);
-    g_autofree char *axis = g_strdup_printf("Slowdown against %s (×)", baseline);
+    g_autofree char *axis = g_strdup_printf("Slowdown against %s, %s (×)", baseline, pd_basis_text(pd_speedups_basis(plotting)));
     PdFigure *figure = start_curves(plotting, ruler, places, (PdAxis){.label = axis});
     for (guint i = 0; i < places->len; i++) {
         Place place = g_array_index(places, Place, i);
         PdSeries *series = line_of(figure, findings, ruler, place.of);
-        const PdCase *rival = pd_case_baseline(plotting, place.of);
-        if (rival != place.of && rival != NULL && rival->short_of_target == 0) {
-            PdInterval speedup = pd_case_speedup(plotting, place.of);
+        if (pd_case_baseline(plotting, place.of) != place.of) {
+            PdInterval speedup = pd_case_speedup(plotting, place.of).ratio;
             pd_series_add_range(series, place.x, 1 / speedup.mean, 1 / speedup.high,
                                 1 / speedup.low);
         }
@@ -171,7 +171,9 @@ bool pd_plot_heatmap(PdPlotting *plotting, GError **error)
     int down = PD_VARIANT;
     for (int factor = 0; factor < findings->factors; factor++) {
         varied += findings->factor[factor].levels->len > 1;
-        across = plotting->x < 0 && findings->factor[factor].levels->len > 1 ? factor : across;
+        if (plotting->x < 0 && factor != findings->job_factor && findings->factor[factor].levels->len > 1) {
+            across = factor;
+        }
     }
     for (int factor = 0; factor < findings->factors; factor++) {
         down = factor != across && findings->factor[factor].levels->len > 1 ? factor : down;
@@ -185,13 +187,13 @@ bool pd_plot_heatmap(PdPlotting *plotting, GError **error)
         plotting, NULL,
         (PdAxis){.label = x_label != NULL ? x_label : findings->factor[across].name},
         (PdAxis){.label = names_rows ? findings->factor[down].name : NULL});
-    PdSeries *cells = pd_figure_series(figure, pd_measure_label(plotting->y), PD_MARK_CELLS);
+    PdSeries *cells = pd_figure_series(figure, pd_y_label(plotting), PD_MARK_CELLS);
     for (int c = 0; c < pd_length(findings->cases); c++) {
         const PdCase *of = pd_case_at(findings, c);
         g_autofree char *label = pd_case_label(findings, of, across);
         pd_series_add_cell(cells, pd_case_level(findings, of, across),
                            names_rows ? pd_case_level(findings, of, down) : label,
-                           pd_case_value(of, plotting->y).mean);
+                           pd_case_y(plotting, of).mean);
     }
     return true;
 }

@@ -41,16 +41,27 @@ int pd_roster_place(const PdRoster *roster, int job, int worker)
 }
 
 typedef struct {
-    double pull_s, held_s, lost_s;
+    double pull_s, outage_s, restart_s, checkpoint_s, held_s, lost_s;
 } Gap;
 
-static Gap fill_gap(double gap_s, const PdWorkerRecord *record, bool is_first)
+/* As much of `wanted_s` as is left. */
+static double take(double *left_s, double wanted_s)
 {
-    bool has_servers = record->push_s > 0;
+    double taken_s = fmin(*left_s, wanted_s);
+    *left_s -= taken_s;
+    return taken_s;
+}
+
+/* With servers, a checkpoint comes before the pull that ends the row, and not in the gap. */
+static Gap fill_gap(double gap_s, const PdWorkerRecord *record, bool has_servers, bool is_first)
+{
     Gap gap = {0};
-    gap.pull_s = is_first && has_servers ? fmin(gap_s, record->comm_s - record->push_s) : 0;
-    gap.held_s = fmin(gap_s - gap.pull_s, record->wait_s);
-    gap.lost_s = fmin(gap_s - gap.pull_s - gap.held_s, record->compute_s);
+    gap.outage_s = take(&gap_s, record->outage_s);
+    gap.restart_s = take(&gap_s, record->restart_s);
+    gap.checkpoint_s = has_servers ? 0 : take(&gap_s, record->checkpoint_s);
+    gap.pull_s = is_first && has_servers ? take(&gap_s, record->comm_s - record->push_s) : 0;
+    gap.held_s = take(&gap_s, record->wait_s);
+    gap.lost_s = take(&gap_s, record->compute_s);
     return gap;
 }
 
@@ -59,18 +70,24 @@ void pd_roster_spells(PdRoster *roster, int place, const PdWorkerRecord *record,
 {
     double gap_s = record->start_s - roster->ended_s[place];
     bool has_gap = gap_s > ROUNDING_S && !roster->is_sparse;
-    Gap gap = fill_gap(has_gap ? gap_s : 0, record, !roster->has_row[place]);
+    bool has_servers = record->push_s > 0;
+    Gap gap = fill_gap(has_gap ? gap_s : 0, record, has_servers, !roster->has_row[place]);
     const struct {
         const char *activity;
         double length_s;
-    } parts[PD_SPELLS] = {{"communication", gap.pull_s},
-                          {"cut off", gap.lost_s},
+    } parts[PD_SPELLS] = {{"cut off", gap.lost_s},
+                          {pd_account_name(PD_ON_OUTAGE), gap.outage_s},
+                          {pd_account_name(PD_ON_RESTART), gap.restart_s},
                           {"waiting", gap.held_s},
+                          {pd_account_name(PD_ON_CHECKPOINT), gap.checkpoint_s},
+                          {"communication", gap.pull_s},
                           {"compute", record->compute_s - gap.lost_s},
                           {"communication", record->push_s},
                           {"waiting", record->wait_s - gap.held_s},
+                          {pd_account_name(PD_ON_CHECKPOINT), has_servers ? record->checkpoint_s : 0},
                           {"communication", record->comm_s - record->push_s - gap.pull_s}};
-    double now_s = record->start_s - gap.pull_s - gap.held_s - gap.lost_s;
+    double now_s = record->start_s - gap.lost_s - gap.outage_s - gap.restart_s - gap.held_s -
+                   gap.checkpoint_s - gap.pull_s;
     for (int i = 0; i < PD_SPELLS; i++) {
         double from_s = fmax(now_s, roster->ended_s[place]);
         now_s += parts[i].length_s;

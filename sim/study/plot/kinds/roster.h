@@ -1,7 +1,7 @@
 /* What each worker did when, rebuilt from the rows of workers.csv.
  *
  * A row has a start and totals. The totals also hold whatever the worker did between the end of
- * its previous row and that start: its first pull from the servers, a hold, or an iteration that a
+ * its previous row and that start: its first pull from the servers, a hold, a pause, or an iteration that a
  * failure cut off. That gap is filled from the totals, and the rest of them follow the start. */
 #pragma once
 
@@ -30,7 +30,7 @@ typedef struct {
 } PdSpell;
 
 enum {
-    PD_SPELLS = 7
+    PD_SPELLS = 11
 };
 
 /* Splits an iteration into spells, some of which may be empty. Every record of the worker must

@@ -64,13 +64,12 @@ static void put_mean(GString *table, PdInterval value, const char *relation, boo
 
 static void put_speedup(GString *table, const PdPlotting *plotting, const PdCase *of)
 {
-    PdInterval speedup = pd_case_speedup(plotting, of);
+    PdInterval speedup = pd_case_speedup(plotting, of).ratio;
     if (isnan(speedup.mean)) {
         g_string_append(table, " & --");
         return;
     }
-    bool is_bound = pd_case_baseline(plotting, of)->short_of_target > 0;
-    g_string_append_printf(table, " & $%s%.2f$", is_bound ? "\\geq " : "", speedup.mean);
+    g_string_append_printf(table, " & $%.2f$", speedup.mean);
     if (speedup.high > speedup.low) {
         g_string_append_printf(table, " (%.2f--%.2f)", speedup.low, speedup.high);
     }
@@ -133,6 +132,15 @@ static void put_row(GString *table, const PdPlotting *plotting, const Columns *c
     g_string_append(table, " \\\\\n");
 }
 
+/* It says what it goes by, where that is not what the times do. */
+static char *speedup_heading(const PdPlotting *plotting)
+{
+    PdBasis basis = pd_speedups_basis(plotting);
+    return basis == plotting->findings->basis || basis == PD_BASIS_NONE
+               ? g_strdup(" & Speed-up")
+               : g_strdup_printf(" & Speed-up %s", pd_basis_text(basis));
+}
+
 bool pd_plot_table(PdPlotting *plotting, GError **error)
 {
     (void)error;
@@ -140,14 +148,15 @@ bool pd_plot_table(PdPlotting *plotting, GError **error)
     Columns columns = choose_columns(plotting);
     g_autoptr(GString) heading = g_string_new(NULL);
     g_autofree char *left = g_strnfill((gsize)put_factors(heading, findings, &columns, NULL), 'l');
+    g_autofree char *speedup = speedup_heading(plotting);
     GString *table = g_string_new(NULL);
     g_string_printf(table,
                     "%% Paddock table, version 1: means and 95%% intervals over seeds.\n"
                     "%% It needs \\usepackage{booktabs}.\n"
                     "\\begin{tabular}{%s*{%d}{r}}\n\\toprule\n"
-                    "%s & Runs%s & Time (s)%s & Steps & GPU-hours%s \\\\\n\\midrule\n",
+                    "%s & Runs%s & %s%s & Steps & GPU-hours%s \\\\\n\\midrule\n",
                     left, 4 + columns.shortfalls + columns.speedup + columns.metric, heading->str,
-                    columns.shortfalls ? " & Fell short" : "", columns.speedup ? " & Speed-up" : "",
+                    columns.shortfalls ? " & Fell short" : "", pd_measure_label(findings, PD_TIME_S), columns.speedup ? speedup : "",
                     columns.metric ? " & Final metric" : "");
     for (int c = 0; c < pd_length(findings->cases); c++) {
         put_row(table, plotting, &columns, pd_case_at(findings, c));

@@ -66,14 +66,40 @@ static void fill_window(void *data, const PdStepRecord *record)
     }
 }
 
-/* When the latest job is under way, if there are several. */
+/* With several jobs, when the latest starts; or, if all start together, when all are under way. */
 static double busiest_s(const json_t *summary)
 {
     double latest_s = NAN;
+    double shortest_s = pd_json_get(pd_summary_job(summary, 0), "time_s");
     for (int job = 1; job < pd_summary_job_count(summary); job++) {
+        shortest_s = fmin(shortest_s, pd_json_get(pd_summary_job(summary, job), "time_s"));
         latest_s = fmax(latest_s, pd_job_start_s(pd_summary_job(summary, job)));
     }
-    return latest_s > 0 ? latest_s : NAN;
+    return latest_s > 0 || pd_summary_job_count(summary) == 1 ? latest_s : shortest_s / 2;
+}
+
+/* The job whose steps the window counts: one that has the step or is under way at the time, and of
+ * those the one that failures cost most, then the one that ends last. */
+static int job_in_view(const json_t *summary, const Search *search)
+{
+    int best = 0;
+    double best_rank[3] = {-1, 0, 0};
+    for (int index = 0; index < pd_summary_job_count(summary); index++) {
+        const json_t *job = pd_summary_job(summary, index);
+        double end_s = pd_job_start_s(job) + pd_json_get(job, "time_s");
+        bool fits = search->from_step > 0 ? pd_json_get(job, "steps") >= (double)search->from_step
+                                          : pd_job_start_s(job) <= search->at_s && search->at_s < end_s;
+        double rank[3] = {fits, fits ? json_number_value(json_object_get(job, "lost_s")) : 0, end_s};
+        int k = 0;
+        while (k < 2 && rank[k] == best_rank[k]) {
+            k++;
+        }
+        if (rank[k] > best_rank[k]) {
+            best = index;
+            memcpy(best_rank, rank, sizeof rank);
+        }
+    }
+    return best;
 }
 
 bool pd_window_choose(const PdPlotRequest *request, const PdKeptRun *run, int usual_steps,
@@ -90,12 +116,13 @@ bool pd_window_choose(const PdPlotRequest *request, const PdKeptRun *run, int us
                   : !isnan(search.failure_s) ? search.failure_s
                   : !isnan(search.move_s)    ? search.move_s
                                              : busiest_s(run->summary);
+    search.job = job_in_view(run->summary, &search);
     if (!pd_traces_replay(run->folder, &(PdSink){.step = find_start, .data = &search}, error)) {
         return false;
     }
     bool is_told = request->from_step > 0 || !isnan(request->at_s);
     if (is_told && search.first_turn == 0) {
-        const json_t *job = pd_summary_job(run->summary, run->job);
+        const json_t *job = pd_summary_job(run->summary, search.job);
         return pd_refuse(
             error, "%s ends after step %" G_GINT64_FORMAT ", at %s; start the window before that",
             run->folder, search.last_step,

@@ -1,0 +1,16 @@
+/* The work that a check expects of its runs, and whether they did it. Throughout, `runs` is an array
+ * with the PdJobOutcomes of each seed, and `work` a GArray with a PdWork for each of their jobs. */
+#pragma once
+
+#include "formats/studies/baseline_file.h"
+#include "study/equal_work.h"
+
+/* The work that runs did. */
+GArray *pd_work_of(const GPtrArray *runs);
+
+/* Why the runs fall short, by missing a target or by leaving more than the share `slack` undone.
+ * NULL if they do not. The text is interned. */
+const char *pd_work_fault(const GArray *work, const GPtrArray *runs, double slack);
+
+/* Means over the seeds of what the runs took to do the work, which must have no fault. */
+PdOutcome pd_work_effort(const GArray *work, const GPtrArray *runs, PdBasis *basis);

@@ -1,0 +1,10 @@
+foreach name : ['accounts', 'equal_work', 'gate', 'logbook', 'properties']
+  program = executable(
+    'test-' + name,
+    name + '.c',
+    'cases.c',
+    '../figures/sheets.c',
+    dependencies: test_support,
+  )
+  test('verdicts-' + name, program, kwargs: gtest)
+endforeach
