@@ -1,5 +1,6 @@
 #include "train/conditions.h"
 
+#include "train/hosts/hosts.h"
 #include "train/job.h"
 
 #include <math.h>
@@ -83,14 +84,28 @@ static void refresh_gpu(const PdConditions *conditions, int gpu)
     }
 }
 
+double pd_conditions_bandwidth(const PdConditions *conditions, int link)
+{
+    return pd_conditions_link_is_down(conditions, link)
+               ? 0
+               : conditions->world->graph->bandwidth[link] / product(conditions->on_link[link]);
+}
+
 static void refresh_link(const PdConditions *conditions, int link)
 {
     const PdWorld *world = conditions->world;
-    double bandwidth = pd_conditions_link_is_down(conditions, link)
-                           ? 0
-                           : world->graph->bandwidth[link] / product(conditions->on_link[link]);
+    double bandwidth = pd_conditions_bandwidth(conditions, link);
     pd_engine_set_bandwidth(world->engine, link,
                             fmax(bandwidth - conditions->stream_load[link], bandwidth / 10));
+}
+
+/* A disturbance changes what streams may have of the link too. */
+static void disturb_link(const PdConditions *conditions, int link)
+{
+    refresh_link(conditions, link);
+    if (conditions->world->hosts != NULL) {
+        pd_hosts_note_link_change(conditions->world->hosts);
+    }
 }
 
 static GSList *with_change(GSList *factors, const double *factor, bool starts)
@@ -107,7 +122,7 @@ void pd_conditions_slow_gpu(PdConditions *conditions, int gpu, const double *fac
 void pd_conditions_slow_link(PdConditions *conditions, int link, const double *factor, bool starts)
 {
     conditions->on_link[link] = with_change(conditions->on_link[link], factor, starts);
-    refresh_link(conditions, link);
+    disturb_link(conditions, link);
 }
 
 void pd_conditions_set_host_slowdown(PdConditions *conditions, int gpu, double slowdown)
@@ -146,7 +161,7 @@ void pd_conditions_fail(PdConditions *conditions, PdDisturbanceKind kind, const 
     for (int link = 0; link < world->graph->links; link++) {
         if (pd_conditions_link_is_down(conditions, link) !=
             (pd_engine_bandwidths(world->engine)[link] == 0)) {
-            refresh_link(conditions, link);
+            disturb_link(conditions, link);
         }
     }
     for (guint i = 0; i < world->jobs->len; i++) {

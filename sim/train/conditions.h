@@ -23,6 +23,9 @@ void pd_conditions_set_stream_load(PdConditions *conditions, int link, double ba
 
 double pd_conditions_slowdown(const PdConditions *conditions, int gpu);
 
+/* What disturbances leave of a link, for jobs and streams together. */
+double pd_conditions_bandwidth(const PdConditions *conditions, int link);
+
 /* A link is also down while either of its ends is. */
 bool pd_conditions_vertex_is_down(const PdConditions *conditions, int vertex);
 bool pd_conditions_link_is_down(const PdConditions *conditions, int link);

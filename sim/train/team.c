@@ -1,5 +1,6 @@
 /* A job's membership: forming its team, and answering failures and returns. */
 #include "train/conditions.h"
+#include "train/hosts/hosts.h"
 #include "train/job.h"
 #include "train/tasks.h"
 
@@ -164,12 +165,20 @@ static bool is_broken(PdJob *job, const bool *usable)
     return is_broken;
 }
 
+static void tell_hosts(const PdJob *job, bool is_running)
+{
+    if (job->world->hosts != NULL) {
+        pd_hosts_set_running(job->world->hosts, job->spec, is_running);
+    }
+}
+
 static void close_accounts(PdJob *job)
 {
     pd_job_disband(job);
     for (int id = 0; id < worker_count(job); id++) {
         pd_worker_switch(&job->workers[id], PD_HELD);
     }
+    tell_hosts(job, false);
     job->world->unfinished--;
 }
 
@@ -188,6 +197,7 @@ void pd_job_review(void *data)
     }
     if (!job->has_started) {
         job->has_started = true;
+        tell_hosts(job, true);
         pd_job_save_checkpoint(job);
         begin_outage(job);
     }

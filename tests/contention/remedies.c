@@ -71,13 +71,15 @@ static void a_change_waits_for_a_reading_and_costs_a_reconfiguration(void)
     assert_time(more, 1 + 0.050 / 2 + 0.007);
 }
 
-static void a_job_pays_for_no_change_before_its_start(void)
+/* Until the job starts there is nothing to read, so it meets the stream as an early job does. */
+static void a_late_job_pays_for_one_change_from_its_own_start(void)
 {
-    g_autofree char *more = g_strdup_printf(
-        ONLOAD "--set contention.policy='%s' --set platform.control.reconfigure=7ms "
-               "--set 'jobs=[{gpus: [0], start: 1s}]'",
-        built_path("tests/contention/late.so"));
-    assert_near(nodes_figure("workers.0.compute_s", more), 1, 1e-6);
+    g_autofree char *more =
+        g_strdup_printf(ONLOAD "--set 'contention={policy: %s, interval: 50ms}' "
+                               "--set platform.control.reconfigure=7ms "
+                               "--set 'jobs=[{gpus: [0], start: 1s}]'",
+                        built_path("tests/contention/late.so"));
+    assert_near(nodes_figure("workers.0.compute_s", more), 1 + 0.050 / 2 + 0.007, 1e-6);
 }
 
 /* The policy's own forest has not seen these workloads. */
@@ -147,7 +149,7 @@ int main(int argc, char **argv)
     ADD_TEST(a_remedy_that_the_node_cannot_have_is_refused);
     ADD_TEST(an_illegal_remedy_names_the_policy_and_the_rule);
     ADD_TEST(a_change_waits_for_a_reading_and_costs_a_reconfiguration);
-    ADD_TEST(a_job_pays_for_no_change_before_its_start);
+    ADD_TEST(a_late_job_pays_for_one_change_from_its_own_start);
     ADD_TEST(predict_ends_near_the_best_fixed_remedy);
     ADD_TEST(predict_gives_the_core_back_when_traffic_ends);
     ADD_TEST(predict_leaves_harmless_traffic_alone);

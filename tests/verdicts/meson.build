@@ -1,4 +1,4 @@
-foreach name : ['accounts', 'equal_work', 'gate', 'logbook', 'properties']
+foreach name : ['accounts', 'equal_work', 'gate', 'logbook', 'neighbours', 'properties']
   program = executable(
     'test-' + name,
     name + '.c',

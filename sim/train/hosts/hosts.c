@@ -17,6 +17,7 @@ typedef struct {
     double staged_bytes;  /* of gradient, in each iteration */
     double start_s;       /* of its job */
     double owed_s;        /* for its node's remedies */
+    bool is_running;
 } Tenant;
 
 struct PdHosts {
@@ -128,13 +129,42 @@ static void add_job(PdHosts *hosts, int index)
         PdHostNode *node = &hosts->nodes[hosts->world->graph->node[gpu]];
         /* Down to the host, and the sum back up. */
         hosts->tenants[gpu] =
-            (Tenant){use, stages ? 2 * job->workload->gradient_bytes : 0, job->start_s, 0};
+            (Tenant){use, stages ? 2 * job->workload->gradient_bytes : 0, job->start_s, 0, false};
         if (node->workers == 0) {
             node->first_gpu = gpu;
             node->job = index;
         }
         add_worker(node, use);
     }
+}
+
+static void count_running_workers(PdHosts *hosts, int index)
+{
+    PdHostNode *node = &hosts->nodes[index];
+    node->workers = 0;
+    node->memory.use = (PdHostUse){0};
+    for (int i = hosts->gpus.start[index]; i < hosts->gpus.start[index + 1]; i++) {
+        const Tenant *tenant = &hosts->tenants[hosts->gpus.item[i]];
+        if (tenant->is_running) {
+            add_worker(node, tenant->use);
+        }
+    }
+}
+
+void pd_hosts_set_running(PdHosts *hosts, const PdJobSpec *job, bool is_running)
+{
+    for (guint i = 0; i < job->gpus->len; i++) {
+        hosts->tenants[g_array_index(job->gpus, int, i)].is_running = is_running;
+    }
+    for (int node = 0; node < hosts->world->graph->nodes; node++) {
+        count_running_workers(hosts, node);
+    }
+    pd_engine_set_timer(hosts->world->engine, &hosts->changed, pd_now(hosts->world));
+}
+
+void pd_hosts_note_link_change(PdHosts *hosts)
+{
+    pd_engine_set_timer(hosts->world->engine, &hosts->changed, pd_now(hosts->world));
 }
 
 PdHosts *pd_hosts_new(PdWorld *world)
@@ -156,7 +186,11 @@ PdHosts *pd_hosts_new(PdWorld *world)
         add_job(hosts, job);
     }
     hosts->streams = pd_streams_new(world, hosts->nodes, &hosts->changed);
+    /* The first remedies are chosen for all the jobs to come, and then the nodes stand empty. */
     hosts->remedies = pd_remedies_new(world, hosts->nodes, &hosts->changed);
+    for (int node = 0; node < graph->nodes; node++) {
+        count_running_workers(hosts, node);
+    }
     /* After the bursts that start at once, and before the jobs do. */
     pd_engine_set_timer(world->engine, &hosts->changed, 0);
     return hosts;

@@ -7,6 +7,12 @@
 PdHosts *pd_hosts_new(PdWorld *world);
 void pd_hosts_free(PdHosts *hosts);
 
+/* A job needs its hosts only from its start to its end. */
+void pd_hosts_set_running(PdHosts *hosts, const PdJobSpec *job, bool is_running);
+
+/* Has the streams share out their links anew. */
+void pd_hosts_note_link_change(PdHosts *hosts);
+
 /* What the host adds to an iteration of `worker`, at full speed. */
 double pd_hosts_extra_work_s(const PdHosts *hosts, const PdWorker *worker);
 

@@ -221,7 +221,7 @@ static void grant(PdStreams *streams, Transfer *transfer, double now_s)
     }
     for (guint i = 0; i < transfer->links->len; i++) {
         int link = g_array_index(transfer->links, int, i);
-        double room = most_of_a_link * streams->world->graph->bandwidth[link];
+        double room = most_of_a_link * pd_conditions_bandwidth(streams->world->conditions, link);
         share = fmin(share, room / streams->link_wanted[link]);
     }
     transfer->rate = share * transfer->spec->rate;
