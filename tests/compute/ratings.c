@@ -1,3 +1,4 @@
+#include "base/random.h"
 #include "formats/compute/ratings.h"
 #include "support/program.h"
 
@@ -137,12 +138,26 @@ static void a_line_may_have_64_kib_and_no_more(void)
     }
 }
 
+/* Ratings of 1 to 5 at random deviate by sqrt(2), which no model can beat on pairs it has not seen. */
+static void a_repeated_pair_is_not_both_trained_and_tested_on(void)
+{
+    g_autoptr(GString) once = g_string_new(NULL);
+    PdRandom random = {1, PD_DRAW_TEST, 0, 0};
+    for (int pair = 0; pair < 60 * 30; pair++) {
+        g_string_append_printf(once, "%d,%d,%d\n", pair / 30, pair % 30, 1 + pd_random_below(&random, 5));
+    }
+    write_file("thrice.csv", "%s%s%s", once->str, once->str, once->str);
+    json_auto_t *fit = paddock_json("sgd thrice.csv --hold-out 10 --epochs 60 --threads 1");
+    g_assert_cmpfloat(number_at(fit, "test_rmse"), >, 0.9 * sqrt(2));
+}
+
 int main(int argc, char **argv)
 {
     test_init(&argc, &argv);
     ADD_TEST(every_format_gives_the_same_ratings);
     ADD_TEST(a_symmetric_matrix_is_mirrored);
     ADD_TEST(holding_out_equals_a_test_file);
+    ADD_TEST(a_repeated_pair_is_not_both_trained_and_tested_on);
     ADD_TEST(a_bad_line_is_named);
     ADD_TEST(a_line_may_have_64_kib_and_no_more);
     return g_test_run();

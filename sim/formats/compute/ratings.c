@@ -1,6 +1,7 @@
 #include "formats/compute/ratings.h"
 
 #include "base/arrays.h"
+#include "base/random.h"
 #include "formats/compute/hold_out.h"
 #include "formats/compute/ids.h"
 #include "formats/compute/kernel_error.h"
@@ -45,26 +46,58 @@ static bool collect_file(Collector *collector, const char *path, GArray *set, GE
     return pd_rating_lines_read(path, collect_line, collector, error);
 }
 
+static void *pair_key(pk_rating rating)
+{
+    /* GLib hashes only a pointer's low bits, so both ids are mixed into them. */
+    return GSIZE_TO_POINTER(pd_mix((uint64_t)rating.user << 32 | rating.item));
+}
+
+/* A pair that repeats goes where its first rating went, or the test would hold what was trained on. */
+static void keep_pairs_together(const GArray *ratings, bool *is_held)
+{
+    g_autoptr(GHashTable) first_of_pair = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < ratings->len; i++) {
+        if (is_held[i]) {
+            g_hash_table_insert(first_of_pair, pair_key(g_array_index(ratings, pk_rating, i)), NULL);
+        }
+    }
+    for (guint i = 0; i < ratings->len; i++) {
+        void *key = pair_key(g_array_index(ratings, pk_rating, i));
+        void *first = NULL;
+        if (!g_hash_table_lookup_extended(first_of_pair, key, NULL, &first)) {
+            continue;
+        }
+        if (first == NULL) {
+            g_hash_table_insert(first_of_pair, key, &is_held[i]);
+        } else {
+            is_held[i] = *(const bool *)first;
+        }
+    }
+}
+
 /* Moves one training rating in `one_in` to the test set, or none if that is 0. */
 static bool split(Collector *collector, int one_in, uint32_t seed, GError **error)
 {
     int count = pd_length(collector->train);
     PdHoldOut hold_out = pd_hold_out_new(count, one_in, seed);
-    if (one_in > 0 && (hold_out.held_left == 0 || hold_out.held_left == count)) {
-        return pd_refuse(error, "holding out one in %d of %d ratings leaves none to %s on", one_in,
-                         count, hold_out.held_left == 0 ? "test" : "train");
+    g_autofree bool *is_held = pd_new(bool, count);
+    for (int i = 0; i < count; i++) {
+        is_held[i] = pd_hold_out_next(&hold_out);
     }
+    keep_pairs_together(collector->train, is_held);
     guint kept = 0;
     for (int i = 0; i < count; i++) {
         pk_rating rating = g_array_index(collector->train, pk_rating, i);
-        if (pd_hold_out_next(&hold_out)) {
+        if (is_held[i]) {
             g_array_append_val(collector->test, rating);
         } else {
             g_array_index(collector->train, pk_rating, kept++) = rating;
         }
     }
     g_array_set_size(collector->train, kept);
-    return true;
+    return one_in == 0 || (kept > 0 && collector->test->len > 0) ||
+           pd_refuse(error, "holding out one in %d of %d ratings leaves none to %s on", one_in,
+                     count, kept > 0 ? "test" : "train");
 }
 
 static void renumber(Collector *collector)
