@@ -140,7 +140,7 @@ static void outputs_replace_nothing_unasked(void)
     paddock_fails(2, "*mine.dat exists*", "synth dgx1 --size 1KiB --plot mine.png");
     paddock_fails(2, "*mine.dat exists*", "allreduce dgx1 --plot mine.png");
     paddock_fails(2, "*both name same*", "synth dgx1 --exact --out same --lp same");
-    paddock_fails(0, "*holds JSON*export msccl*", "synth dgx1 --size 1KiB --out plan.xml");
+    paddock_fails(2, "*is JSON*export msccl*", "synth dgx1 --size 1KiB --out plan.xml");
 }
 
 int main(int argc, char **argv)

@@ -39,6 +39,12 @@ static bool check_outputs(const PdArguments *arguments, const PdSynthesis *synth
     const char *plan = synthesis->plan_path;
     const char *model = synthesis->model_path;
     bool force = pd_flag_is_set(arguments, "force");
+    if (plan != NULL && pd_names_msccl(plan)) {
+        return pd_refuse(error,
+                         "--out %s: a plan is JSON, so name it .json; 'paddock export msccl' turns "
+                         "it into MSCCL's XML",
+                         plan);
+    }
     return (plan == NULL || pd_output_check(plan, force, error)) &&
            (model == NULL || pd_output_check(model, force, error)) &&
            pd_flag_check_plot(arguments, error);
@@ -47,11 +53,7 @@ static bool check_outputs(const PdArguments *arguments, const PdSynthesis *synth
 static void warn_if_unreadable(const char *path)
 {
     struct stat status;
-    if (pd_names_msccl(path)) {
-        pd_print_warning("%s holds JSON; rename it to end in .json, and get MSCCL's XML from "
-                         "'paddock export msccl'",
-                         path);
-    } else if (stat(path, &status) == 0 && status.st_size > PD_MOST_PLAN_FILE_BYTES) {
+    if (stat(path, &status) == 0 && status.st_size > PD_MOST_PLAN_FILE_BYTES) {
         pd_print_warning("%s is past the %d MiB that Paddock reads; lower --sends", path,
                          PD_MOST_PLAN_FILE_BYTES / PD_MIB);
     }
