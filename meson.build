@@ -1,7 +1,7 @@
 project(
   'paddock',
   'c', 'cpp',
-  version: '0.1.0',
+  version: '0.2.0',
   meson_version: '>= 1.0',
   default_options: [
     'c_std=c17',
@@ -32,6 +32,8 @@ endforeach
 foreach folder : ['docs', 'examples']
   install_subdir(folder, install_dir: get_option('datadir') / 'doc/paddock')
 endforeach
+
+install_data('CHANGELOG.md', install_dir: get_option('datadir') / 'doc/paddock')
 
 guides = {}
 foreach output, made : {

@@ -14,7 +14,7 @@ test_support = declare_dependency(
 )
 # For test(..., kwargs: gtest).
 gtest = {'protocol': 'tap', 'depends': [paddock, policy_modules, kernels_backends], 'timeout': 300}
-# `./dev test quick` leaves out the suite `slow`: tests that take more than about five seconds.
+# `./dev test quick` leaves out the suite `slow`: tests that take about five seconds or more.
 slow = {'suite': 'slow'}
 
 subdir('unit')

@@ -1,5 +1,7 @@
 #include "formats/trace_rows.h"
 
+#include "formats/file_roles.h"
+
 #include <csv.h>
 #include <errno.h>
 #include <stdio.h>
@@ -119,6 +121,9 @@ static void parse(Reader *reader, FILE *file)
 bool pd_trace_rows_read(const char *path, const char *const *columns, int needed, PdTakeRow take,
                         void *data, GError **error)
 {
+    if (!pd_input_note(path, error)) {
+        return false;
+    }
     FILE *file = fopen(path, "re");
     if (file == NULL) {
         return errno == ENOENT ||

@@ -9,5 +9,5 @@ unruly = shared_module(
 foreach name : ['check', 'compare', 'external', 'guard', 'sweep']
   program = executable('test-' + name, name + '.c', 'pair.c', dependencies: test_support)
   settings = gtest + {'depends': [gtest['depends'], unruly]}
-  test(name, program, kwargs: name == 'external' ? settings + slow : settings)
+  test(name, program, kwargs: name in ['external', 'sweep'] ? settings + slow : settings)
 endforeach

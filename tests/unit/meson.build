@@ -30,7 +30,7 @@ foreach name : [
   'training',
 ]
   program = executable('test-' + name, name + '.c', dependencies: test_support)
-  is_slow = name in ['batch_policies', 'modules', 'shared_cluster']
+  is_slow = name in ['batch_policies', 'modules', 'real_sgd', 'servers', 'shared_cluster']
   test(name, program, kwargs: is_slow ? gtest + slow : gtest)
 endforeach
 
