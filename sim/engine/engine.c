@@ -74,6 +74,12 @@ double pd_engine_now(const PdEngine *engine)
     return engine->now_s;
 }
 
+void pd_engine_rewind(PdEngine *engine)
+{
+    g_assert(pd_timers_first(&engine->timers) == NULL && engine->flows.length == 0);
+    engine->now_s = 0;
+}
+
 void pd_engine_set_timer(PdEngine *engine, PdTimer *timer, double at_s)
 {
     if (isinf(at_s)) {

@@ -16,6 +16,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(PdEngine, pd_engine_free)
 
 double pd_engine_now(const PdEngine *engine);
 
+/* Sets the clock of an engine that has no timer or flow back to 0. */
+void pd_engine_rewind(PdEngine *engine);
+
 /* Sets or moves a timer. A time in the past means now, and an infinite one cancels it. */
 void pd_engine_set_timer(PdEngine *engine, PdTimer *timer, double at_s);
 void pd_engine_cancel_timer(PdEngine *engine, PdTimer *timer);

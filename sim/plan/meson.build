@@ -1,6 +1,7 @@
 sim_sources += files(
   'bound.c',
   'check.c',
+  'islands.c',
   'maxflow.c',
   'pattern.c',
   'plan.c',

@@ -1,5 +1,7 @@
 #include "plan/playback.h"
 
+#include "plan/stream.h"
+
 #include <math.h>
 
 typedef struct {
@@ -119,6 +121,9 @@ void pd_playback_free(PdPlayback *playback)
 double pd_schedule_time(const PdSchedule *schedule, const PdGraph *graph, bool exact,
                         const PdPlaybackSetup *setup)
 {
+    if (schedule->is_stream && !exact && setup->watch == NULL) {
+        return pd_stream_time(schedule, graph, setup->bytes);
+    }
     PdPlaybackSetup silent = *setup;
     silent.done = NULL;
     g_autoptr(PdEngine) engine = pd_engine_new(graph, exact);

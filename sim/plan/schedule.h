@@ -16,6 +16,7 @@ typedef struct {
     GArray *tasks;        /* of PdTask */
     PdBuckets dependants; /* by task */
     GPtrArray *routes;    /* those that are not the router's; may be NULL */
+    bool is_stream;       /* its flows all start together, and nothing waits for them */
 } PdSchedule;
 
 /* `gpu` gives each rank's vertex, and the plan must be correct. Unless `exact`, the rings of a

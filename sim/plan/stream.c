@@ -1,5 +1,6 @@
 #include "plan/stream.h"
 
+#include "plan/islands.h"
 #include "plan/pattern.h"
 
 #include <math.h>
@@ -214,6 +215,7 @@ PdSchedule *pd_stream_schedule(const PdPlan *plan, PdRouter *router, const int *
 {
     g_autoptr(PdSchedule) schedule = g_new0(PdSchedule, 1);
     schedule->tasks = g_array_set_size(pd_array_new(PdTask), WAITS);
+    schedule->is_stream = true;
     schedule->routes = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GHashTable) flow_on =
         g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
@@ -230,4 +232,12 @@ PdSchedule *pd_stream_schedule(const PdPlan *plan, PdRouter *router, const int *
         schedule->dependants.item[i] += LEAST_MOVE;
     }
     return g_steal_pointer(&schedule);
+}
+
+double pd_stream_time(const PdSchedule *schedule, const PdGraph *graph, double bytes)
+{
+    const PdTask *tasks = (const PdTask *)schedule->tasks->data;
+    double move_s = pd_flows_time(&tasks[WAITS], pd_length(schedule->tasks) - WAITS, graph, bytes);
+    return fmax(tasks[LEAST].latency_s,
+                tasks[FILL].latency_s + fmax(tasks[LEAST_MOVE].latency_s, move_s));
 }

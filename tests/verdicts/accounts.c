@@ -108,6 +108,16 @@ static void a_job_that_names_no_allreduce_gets_nccl(void)
     g_assert_cmpstr(pd_json_get_text(timed, "policy"), ==, "nccl");
 }
 
+/* The default times the flows of a stream an island at a time, and `exact` all at once. */
+static void nccl_takes_as_long_by_islands_as_whole(void)
+{
+    const char *common = "allreduce a100-tapered --sizes 64KiB,1GiB";
+    json_auto_t *fast = paddock_json("%s", common);
+    json_auto_t *exact = paddock_json("%s --set fidelity=exact", common);
+    assert_near(number_at(fast, "rows.0.time_s"), number_at(exact, "rows.0.time_s"), 1e-4);
+    assert_near(number_at(fast, "rows.1.time_s"), number_at(exact, "rows.1.time_s"), 1e-6);
+}
+
 int main(int argc, char **argv)
 {
     test_init_with_cases(&argc, &argv);
@@ -118,5 +128,6 @@ int main(int argc, char **argv)
     ADD_TEST(the_time_to_the_target_is_its_first_crossing);
     ADD_TEST(a_time_beyond_the_measured_range_is_estimated);
     ADD_TEST(a_job_that_names_no_allreduce_gets_nccl);
+    ADD_TEST(nccl_takes_as_long_by_islands_as_whole);
     return g_test_run();
 }
