@@ -35,9 +35,9 @@ json_t *pd_course_to_json(const PdCourse *course)
         json_array_append_new(milestones,
                               milestone_to_json(g_array_index(course->milestones, PdMilestone, i)));
     }
-    return json_pack("{ss ss so so so so so}", "yardstick", yardsticks[course->yardstick], "subject",
-                     course->subject, "target", pd_json_number(course->target), "tolerance",
-                     pd_json_number(course->tolerance), "at_target",
+    return json_pack("{ss ss so so so so so}", "yardstick", yardsticks[course->yardstick],
+                     "subject", course->subject, "target", pd_json_number(course->target),
+                     "tolerance", pd_json_number(course->tolerance), "at_target",
                      course->reached ? milestone_to_json(course->at_target) : json_null(), "end",
                      milestone_to_json(course->end), "milestones", milestones);
 }
@@ -101,8 +101,8 @@ json_t *pd_courses_to_json(const PdResults *results)
 {
     json_t *jobs = json_array();
     for (guint i = 0; i < results->jobs->len; i++) {
-        json_array_append_new(jobs,
-                              pd_course_to_json(&g_array_index(results->jobs, PdJobResult, i).course));
+        json_array_append_new(
+            jobs, pd_course_to_json(&g_array_index(results->jobs, PdJobResult, i).course));
     }
     return json_pack("{si so}", "version", PD_RUN_VERSION, "jobs", jobs);
 }

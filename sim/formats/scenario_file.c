@@ -124,7 +124,8 @@ static void warn_of_idle_taper(const PdNode *platform, PdScenario *scenario)
     if (pd_node_get(pd_node_get(platform, "fabric"), "oversubscription") != NULL &&
         pd_topology_find(scenario->platform->topology, "spine0") < 0) {
         g_ptr_array_add(scenario->warnings,
-                        g_strdup("all nodes fit on one switch, so 'oversubscription' slows nothing; lower the fabric's 'radix' to get several leaves"));
+                        g_strdup("all nodes fit on one switch, so 'oversubscription' slows "
+                                 "nothing; lower the fabric's 'radix' to get several leaves"));
     }
 }
 

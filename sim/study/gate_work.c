@@ -26,7 +26,8 @@ GArray *pd_work_of(const GPtrArray *runs)
 /* A job that has changed its kind of learner is judged by its samples. */
 static PdGoal goal_for(PdWork wanted, const PdCourse *course)
 {
-    PdGoal goal = {.is_target = wanted.target == course->target, .progress = NAN, .samples = wanted.samples};
+    PdGoal goal = {
+        .is_target = wanted.target == course->target, .progress = NAN, .samples = wanted.samples};
     if (course->yardstick == PD_BY_GAIN) {
         goal.progress = wanted.gain;
     } else if (course->yardstick == PD_BY_METRIC) {

@@ -1,5 +1,6 @@
-/* The work that a check expects of its runs, and whether they did it. Throughout, `runs` is an array
- * with the PdJobOutcomes of each seed, and `work` a GArray with a PdWork for each of their jobs. */
+/* The work that a check expects of its runs, and whether they did it. Throughout, `runs` is an
+ * array with the PdJobOutcomes of each seed, and `work` a GArray with a PdWork for each of their
+ * jobs. */
 #pragma once
 
 #include "formats/studies/baseline_file.h"

@@ -1,5 +1,5 @@
-#include "base/random.h"
 #include "formats/compute/ratings.h"
+#include "base/random.h"
 #include "support/program.h"
 
 #include <zlib.h>
@@ -138,13 +138,15 @@ static void a_line_may_have_64_kib_and_no_more(void)
     }
 }
 
-/* Ratings of 1 to 5 at random deviate by sqrt(2), which no model can beat on pairs it has not seen. */
+/* Ratings of 1 to 5 at random deviate by sqrt(2), which no model can beat on pairs it has not seen.
+ */
 static void a_repeated_pair_is_not_both_trained_and_tested_on(void)
 {
     g_autoptr(GString) once = g_string_new(NULL);
     PdRandom random = {1, PD_DRAW_TEST, 0, 0};
     for (int pair = 0; pair < 60 * 30; pair++) {
-        g_string_append_printf(once, "%d,%d,%d\n", pair / 30, pair % 30, 1 + pd_random_below(&random, 5));
+        g_string_append_printf(once, "%d,%d,%d\n", pair / 30, pair % 30,
+                               1 + pd_random_below(&random, 5));
     }
     write_file("thrice.csv", "%s%s%s", once->str, once->str, once->str);
     json_auto_t *fit = paddock_json("sgd thrice.csv --hold-out 10 --epochs 60 --threads 1");

@@ -52,13 +52,15 @@ static void *pair_key(pk_rating rating)
     return GSIZE_TO_POINTER(pd_mix((uint64_t)rating.user << 32 | rating.item));
 }
 
-/* A pair that repeats goes where its first rating went, or the test would hold what was trained on. */
+/* A pair that repeats goes where its first rating went, or the test would hold what was trained on.
+ */
 static void keep_pairs_together(const GArray *ratings, bool *is_held)
 {
     g_autoptr(GHashTable) first_of_pair = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < ratings->len; i++) {
         if (is_held[i]) {
-            g_hash_table_insert(first_of_pair, pair_key(g_array_index(ratings, pk_rating, i)), NULL);
+            g_hash_table_insert(first_of_pair, pair_key(g_array_index(ratings, pk_rating, i)),
+                                NULL);
         }
     }
     for (guint i = 0; i < ratings->len; i++) {

@@ -234,8 +234,9 @@ static json_t *summary_of(const PdImport *import, const Log *log, const char *na
                               json_pack("{si si ss ss si sf sf sf}", "id", id, "gpu", id, "name",
                                         pd_intern("rank%.0f", log->rows[id].rank), "type",
                                         import->gpu != NULL ? import->gpu : "gpu", "batch",
-                                        worker->batch, "compute_s", worker->spent_s[PD_ON_COMPUTE], "comm_s",
-                                        worker->spent_s[PD_ON_COMMUNICATION], "wait_s", worker->spent_s[PD_ON_WAITING]));
+                                        worker->batch, "compute_s", worker->spent_s[PD_ON_COMPUTE],
+                                        "comm_s", worker->spent_s[PD_ON_COMMUNICATION], "wait_s",
+                                        worker->spent_s[PD_ON_WAITING]));
     }
     json_t *warnings = json_array();
     for (guint i = 0; import->notes != NULL && i < import->notes->len; i++) {

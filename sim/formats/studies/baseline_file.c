@@ -39,14 +39,16 @@ const PdOption pd_check_keys[] = {
     {0},
 };
 
-#define SPENT_KEY(account, name, help) PD_KEY(PdReading, spent_s[account], name, NUMBER, "0", 0, PD_HUGE, help)
+#define SPENT_KEY(account, name, help)                                                             \
+    PD_KEY(PdReading, spent_s[account], name, NUMBER, "0", 0, PD_HUGE, help)
 
 const PdOption pd_reading_keys[] = {
     PD_KEY(PdReading, value, "value", NUMBER, PD_REQUIRED, -G_MAXDOUBLE, G_MAXDOUBLE,
            "The expected value"),
     PD_KEY(PdReading, missed, "missed", COUNT, "0", 0, G_MAXINT, "Runs that miss the target"),
     PD_KEY_BLOCK(PdReading, work_list, "work", PD_UNSET, "How far each job got, seed by seed"),
-    PD_KEY(PdReading, step_count, "step_count", NUMBER, PD_UNSET, 0, PD_HUGE, "The mean number of steps for that"),
+    PD_KEY(PdReading, step_count, "step_count", NUMBER, PD_UNSET, 0, PD_HUGE,
+           "The mean number of steps for that"),
     SPENT_KEY(PD_ON_COMPUTE, "compute_s", "Mean seconds of compute"),
     SPENT_KEY(PD_ON_COMMUNICATION, "comm_s", "Of communication"),
     SPENT_KEY(PD_ON_WAITING, "wait_s", "Of waiting"),
@@ -59,9 +61,12 @@ const PdOption pd_reading_keys[] = {
 };
 
 const PdOption pd_work_keys[] = {
-    PD_KEY(PdWork, target, "target", NUMBER, PD_UNSET, -G_MAXDOUBLE, G_MAXDOUBLE, "The target, if it was reached"),
-    PD_KEY(PdWork, gain, "gain", NUMBER, PD_UNSET, 0, G_MAXDOUBLE, "The noise learner's progress, in samples at its base batch"),
-    PD_KEY(PdWork, best, "best", NUMBER, PD_UNSET, -G_MAXDOUBLE, G_MAXDOUBLE, "A real learner's best metric; negated where lower is better"),
+    PD_KEY(PdWork, target, "target", NUMBER, PD_UNSET, -G_MAXDOUBLE, G_MAXDOUBLE,
+           "The target, if it was reached"),
+    PD_KEY(PdWork, gain, "gain", NUMBER, PD_UNSET, 0, G_MAXDOUBLE,
+           "The noise learner's progress, in samples at its base batch"),
+    PD_KEY(PdWork, best, "best", NUMBER, PD_UNSET, -G_MAXDOUBLE, G_MAXDOUBLE,
+           "A real learner's best metric; negated where lower is better"),
     PD_KEY(PdWork, samples, "samples", NUMBER, PD_REQUIRED, 0, G_MAXDOUBLE, "Samples"),
     {0},
 };
@@ -123,7 +128,8 @@ static bool read_check(PdNode *map, const PdNode *expected, PdCheck *check, GErr
                        .tolerance = NAN,
                        .min = -INFINITY,
                        .max = INFINITY,
-                       .expected = {.value = NAN, .step_count = NAN}, .work = pd_array_new(PdWork)};
+                       .expected = {.value = NAN, .step_count = NAN},
+                       .work = pd_array_new(PdWork)};
     if (!pd_options_read(map, "a check", pd_check_keys, check, error) ||
         !pd_study_scenario_read(check->scenario, check->set, &check->seeds, error) ||
         !apply_set(check, error) || !pd_changes_leave_seed(check->over, error) ||
@@ -140,8 +146,9 @@ static bool read_check(PdNode *map, const PdNode *expected, PdCheck *check, GErr
     check->metric = g_intern_string(metric);
     check->name = check->name != NULL ? check->name : default_name(check);
     PdNode *reading = pd_node_get(expected, check->name);
-    return reading == NULL ||
-           (pd_options_read(reading, "an expected value", pd_reading_keys, &check->expected, error) && read_work(check->expected.work_list, check->work, error));
+    return reading == NULL || (pd_options_read(reading, "an expected value", pd_reading_keys,
+                                               &check->expected, error) &&
+                               read_work(check->expected.work_list, check->work, error));
 }
 
 static bool read_checks(PdBaseline *baseline, GError **error)
@@ -200,7 +207,8 @@ void pd_baseline_free(PdBaseline *baseline)
     g_free(baseline);
 }
 
-bool pd_baseline_override(PdBaseline *baseline, const char *path, const PdNode *value, GError **error)
+bool pd_baseline_override(PdBaseline *baseline, const char *path, const PdNode *value,
+                          GError **error)
 {
     for (guint i = 0; i < baseline->checks->len; i++) {
         PdCheck *check = &g_array_index(baseline->checks, PdCheck, i);

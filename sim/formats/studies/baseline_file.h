@@ -10,7 +10,7 @@ enum {
 
 /* How far one job of one run got. What does not apply is NAN. */
 typedef struct {
-    double target; /* the metric, if it reached that */
+    double target;     /* the metric, if it reached that */
     double gain, best; /* its progress, by the one yardstick or the other */
     double samples;
 } PdWork;
@@ -34,7 +34,7 @@ typedef enum {
 typedef struct {
     PdPlace place;
     const char *name, *metric;
-    PdNode *scenario; /* inlined, with `set` applied */
+    PdNode *scenario;   /* inlined, with `set` applied */
     PdNode *as_written; /* a copy from before any override; NULL if there has been none */
     PdNode *set;
     PdNode *over; /* further changes that give the ratio's divisor, or NULL */
@@ -60,7 +60,8 @@ void pd_baseline_free(PdBaseline *baseline);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PdBaseline, pd_baseline_free)
 
 /* Changes a key of every check's scenario, as --set does. */
-bool pd_baseline_override(PdBaseline *baseline, const char *path, const PdNode *value, GError **error);
+bool pd_baseline_override(PdBaseline *baseline, const char *path, const PdNode *value,
+                          GError **error);
 
 /* Writes the checks' `expected` and `work` into the file. The user's lines stay as they are. */
 bool pd_baseline_update(const PdBaseline *baseline, GError **error);

@@ -146,8 +146,8 @@ char *pd_check_report_markdown(const char *name, const GArray *findings)
         append_markdown(out, finding->check->name);
         g_string_append_printf(out, " | %s | %s | %s | %s | ",
                                finding->fault != NULL ? "**FAIL**" : "ok",
-                               value_text(finding->old.value).text, value_text(finding->new.value).text,
-                               change_text(finding).text);
+                               value_text(finding->old.value).text,
+                               value_text(finding->new.value).text, change_text(finding).text);
         append_markdown(out, why);
         g_string_append(out, " |\n");
     }
@@ -194,7 +194,8 @@ static json_t *accounts_json(const PdReading *reading)
     }
     json_t *object = json_pack("{sf}", "steps", reading->step_count);
     for (PdAccount account = 0; account < PD_ACCOUNTS; account++) {
-        json_object_set_new(object, pd_account_key(account), pd_json_number(reading->spent_s[account]));
+        json_object_set_new(object, pd_account_key(account),
+                            pd_json_number(reading->spent_s[account]));
     }
     return object;
 }
@@ -204,13 +205,14 @@ json_t *pd_check_report_json(const char *name, const GArray *findings)
     json_t *checks = json_array();
     for (guint i = 0; i < findings->len; i++) {
         const PdCheckFinding *finding = finding_at(findings, i);
-        json_array_append_new(checks,
-                              json_pack("{ss ss sb so so so ss? ss? ss? so so}", "name", finding->check->name,
-                                        "metric", finding->check->metric, "passed",
-                                        finding->fault == NULL, "old", pd_json_number(finding->old.value),
-                                        "new", pd_json_number(finding->new.value), "change",
-                                        pd_json_number(change_of(finding)), "fault", finding->fault,
-                                        "parting", finding->parting, "compared", finding->compared, "old_accounts", accounts_json(&finding->old), "new_accounts", accounts_json(&finding->new)));
+        json_array_append_new(
+            checks,
+            json_pack("{ss ss sb so so so ss? ss? ss? so so}", "name", finding->check->name,
+                      "metric", finding->check->metric, "passed", finding->fault == NULL, "old",
+                      pd_json_number(finding->old.value), "new", pd_json_number(finding->new.value),
+                      "change", pd_json_number(change_of(finding)), "fault", finding->fault,
+                      "parting", finding->parting, "compared", finding->compared, "old_accounts",
+                      accounts_json(&finding->old), "new_accounts", accounts_json(&finding->new)));
     }
     return json_pack("{si ss si so}", "version", 1, "name", name, "failed",
                      pd_check_report_failed(findings), "checks", checks);

@@ -9,10 +9,10 @@ typedef struct {
     PdReading new;
     bool old_is_divisor;  /* the old steps and accounts are its, as no others are known */
     const char *compared; /* such as "to the target"; NULL for a value that is as at the end */
-    int diverged;        /* runs */
-    const char *fault;   /* why it fails; NULL if it passes. Texts are interned. */
-    const char *parting; /* where its runs part from the baseline's; may be NULL */
-    bool is_broken;      /* it gave no value */
+    int diverged;         /* runs */
+    const char *fault;    /* why it fails; NULL if it passes. Texts are interned. */
+    const char *parting;  /* where its runs part from the baseline's; may be NULL */
+    bool is_broken;       /* it gave no value */
 } PdCheckFinding;
 
 /* All take a GArray of PdCheckFinding. */

@@ -9,8 +9,9 @@
 #include <string.h>
 
 const char *const pd_measure_names[PD_MEASURES + 1] = {
-    "time_s",    "steps", "samples",   "metric", "reached", "rebalances",
-    "gpu_hours", "cost",  "compute_s", "comm_s", "wait_s", "outage_s", "restart_s", "checkpoint_s", "time_to_target_s"};
+    "time_s",     "steps",     "samples",   "metric",       "reached",
+    "rebalances", "gpu_hours", "cost",      "compute_s",    "comm_s",
+    "wait_s",     "outage_s",  "restart_s", "checkpoint_s", "time_to_target_s"};
 
 bool pd_measure_is_effort(PdMeasure measure)
 {
@@ -121,8 +122,9 @@ static void add_workers(json_t *measures, const json_t *job)
 
 static json_t *measures_of_job(const json_t *job)
 {
-    static const char *const copied[] = {"name",    "start_s", "time_s",     "time_to_target_s", "steps",
-                                         "samples", "metric",  "rebalances", "course"};
+    static const char *const copied[] = {"name",  "start_s", "time_s", "time_to_target_s",
+                                         "steps", "samples", "metric", "rebalances",
+                                         "course"};
     json_t *measures = json_pack("{s{}}", "hours_by_type");
     for (size_t i = 0; i < G_N_ELEMENTS(copied); i++) {
         json_object_set(measures, copied[i], json_object_get(job, copied[i]));

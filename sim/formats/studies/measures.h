@@ -26,7 +26,7 @@ typedef enum {
 
 /* Their names, in order: as an option's choices, and as a NULL-terminated list. */
 #define PD_MEASURE_NAMES                                                                           \
-    "time_s|steps|samples|metric|reached|rebalances|gpu_hours|cost|compute_s|comm_s|wait_s|"      \
+    "time_s|steps|samples|metric|reached|rebalances|gpu_hours|cost|compute_s|comm_s|wait_s|"       \
     "outage_s|restart_s|checkpoint_s|time_to_target_s"
 extern const char *const pd_measure_names[PD_MEASURES + 1];
 

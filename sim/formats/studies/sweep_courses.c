@@ -21,7 +21,8 @@ bool pd_sweep_write_courses(const PdSweep *sweep, const char *folder, GError **e
         for (int j = 0; j < pd_length(jobs); j++) {
             json_array_append_new(courses, pd_course_to_json(&pd_job_outcome_at(jobs, j)->course));
         }
-        json_auto_t *entry = json_pack("{si si so}", "version", PD_SWEEP_VERSION, "run", i, "jobs", courses);
+        json_auto_t *entry =
+            json_pack("{si si so}", "version", PD_SWEEP_VERSION, "run", i, "jobs", courses);
         g_autofree char *line = json_dumps(entry, JSON_COMPACT);
         g_string_append_printf(text, "%s\n", line);
     }
@@ -63,8 +64,8 @@ bool pd_sweep_read_courses(PdSweep *sweep, const char *folder, GError **error)
     for (char *rest = text; rest != NULL; place.line++) {
         const char *line = strsep(&rest, "\n");
         if (*line != '\0' && !read_line(line, sweep)) {
-            return pd_refuse_at(error, place,
-                                "this is not the course of a run of this sweep; run the sweep again");
+            return pd_refuse_at(
+                error, place, "this is not the course of a run of this sweep; run the sweep again");
         }
     }
     return true;

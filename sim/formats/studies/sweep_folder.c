@@ -80,8 +80,9 @@ static json_t *shape_json(const PdSweep *sweep)
     for (int i = 0; i < sweep->seeds.count; i++) {
         json_array_append_new(seeds, json_integer(sweep->seeds.first + i));
     }
-    json_t *shape = json_pack("{si ss so so so sO}", "version", PD_SWEEP_VERSION, "name", sweep->name,
-                     "variants", variants, "vary", vary, "seeds", seeds, "tuned", sweep->tuned);
+    json_t *shape =
+        json_pack("{si ss so so so sO}", "version", PD_SWEEP_VERSION, "name", sweep->name,
+                  "variants", variants, "vary", vary, "seeds", seeds, "tuned", sweep->tuned);
     if (sweep->rows != NULL) {
         json_object_set_new(shape, "rows", json_integer(count_table_rows(sweep)));
     }
@@ -123,7 +124,8 @@ static void write_measures(const PdOutcome *outcome, PdMeasure from, PdMeasure t
 static void write_row(const PdSweepRow *row, int job_index, int seed, PdCsvWriter *writer)
 {
     PdJobOutcome failed = {.name = "", .start_s = NAN, .outcome = row->outcome};
-    const PdJobOutcome *job = row->jobs->len > 0 ? pd_job_outcome_at(row->jobs, job_index) : &failed;
+    const PdJobOutcome *job =
+        row->jobs->len > 0 ? pd_job_outcome_at(row->jobs, job_index) : &failed;
     pd_csv_integer(writer, seed);
     pd_csv_text(writer, row->outcome.failure != NULL ? row->outcome.failure : "ok");
     write_measures(&job->outcome, 0, PD_OUTAGE_S, writer);
@@ -179,5 +181,6 @@ bool pd_sweep_write(const PdSweep *sweep, const char *folder, GError **error)
     json_auto_t *shape = shape_json(sweep);
     g_autofree char *text = pd_json_text(shape);
     return pd_text_write(path, text, error) &&
-           (sweep->rows == NULL || (pd_sweep_write_courses(sweep, folder, error) && write_results(sweep, folder, error)));
+           (sweep->rows == NULL ||
+            (pd_sweep_write_courses(sweep, folder, error) && write_results(sweep, folder, error)));
 }

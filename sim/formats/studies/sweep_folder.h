@@ -11,7 +11,7 @@ enum {
 typedef struct {
     PdOutcome outcome;   /* of the run as a whole */
     PdJobOutcomes *jobs; /* empty if it failed */
-    char *run; /* the kept folder, relative to the sweep's; or NULL */
+    char *run;           /* the kept folder, relative to the sweep's; or NULL */
 } PdSweepRow;
 
 typedef struct {
@@ -38,7 +38,8 @@ bool pd_sweep_write(const PdSweep *sweep, const char *folder, GError **error);
 /* Reads a finished sweep. Its rows may have been sorted, but each must be there once. */
 PdSweep *pd_sweep_read(const char *folder, GError **error);
 
-/* For those two, in sweep_courses.c. A job that the file does not cover keeps the course that it has. */
+/* For those two, in sweep_courses.c. A job that the file does not cover keeps the course that it
+ * has. */
 bool pd_sweep_write_courses(const PdSweep *sweep, const char *folder, GError **error);
 bool pd_sweep_read_courses(PdSweep *sweep, const char *folder, GError **error);
 

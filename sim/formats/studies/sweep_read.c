@@ -167,8 +167,9 @@ static bool read_measure(const PdTable *table, int row, PdMeasure measure, PdOut
 {
     const char *name = pd_measure_names[measure];
     double *value = &outcome->value[measure];
-    if (measure == PD_REACHED && (is_true(table, row, name) ||
-                                  g_ascii_strcasecmp(pd_table_text(table, row, name), "false") == 0)) {
+    if (measure == PD_REACHED &&
+        (is_true(table, row, name) ||
+         g_ascii_strcasecmp(pd_table_text(table, row, name), "false") == 0)) {
         *value = is_true(table, row, name);
         return true;
     }
@@ -214,7 +215,8 @@ static bool read_row(const PdTable *table, int row, PdSweepRow *into, GError **e
     g_array_set_size(into->jobs, MAX(into->jobs->len, (guint)index + 1));
     PdJobOutcome *job = &g_array_index(into->jobs, PdJobOutcome, (guint)index);
     if (job->name != NULL) {
-        return pd_refuse_at(error, pd_table_place(table, row), "this run is here twice; remove one");
+        return pd_refuse_at(error, pd_table_place(table, row),
+                            "this run is here twice; remove one");
     }
     const char *run = pd_table_text(table, row, "run");
     if (into->run == NULL && *run != '\0') {

@@ -115,7 +115,8 @@ void pd_findings_add_run(PdFindings *findings, const char **levels, PdFoundRun r
     }
     const PdJobOutcomes *named = run.jobs->len > 0 ? run.jobs : named_by;
     for (; named != NULL && trial.job < pd_length(named); trial.job++) {
-        trial.at_end = run.jobs->len > 0 ? pd_job_outcome_at(run.jobs, trial.job)->outcome : run.outcome;
+        trial.at_end =
+            run.jobs->len > 0 ? pd_job_outcome_at(run.jobs, trial.job)->outcome : run.outcome;
         levels[findings->job_factor] = job_level(named, trial.job);
         add_trial(findings, levels, &trial);
     }

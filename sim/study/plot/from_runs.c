@@ -29,8 +29,8 @@ static const char *trait_of_jobs(const json_t *summary, const char *block, const
     g_autoptr(GPtrArray) values = g_ptr_array_new_null_terminated(1, NULL, TRUE);
     for (int j = 0; j < pd_summary_job_count(summary); j++) {
         const json_t *job = pd_summary_job(summary, j);
-        const char *value =
-            g_intern_string(pd_json_get_text(block != NULL ? json_object_get(job, block) : job, key));
+        const char *value = g_intern_string(
+            pd_json_get_text(block != NULL ? json_object_get(job, block) : job, key));
         if (*value != '\0' && !g_ptr_array_find(values, value, NULL)) {
             g_ptr_array_add(values, (char *)value);
         }

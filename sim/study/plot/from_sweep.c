@@ -13,7 +13,8 @@ static void add_cell(PdFindings *findings, const PdSweep *sweep, const char *fol
     for (int seed = 0; seed < sweep->seeds.count; seed++) {
         const PdSweepRow *row = &pd_sweep_cell(sweep, variant, point)[seed];
         g_autofree char *kept = row->run != NULL ? g_build_filename(folder, row->run, NULL) : NULL;
-        PdFoundRun run = {sweep->seeds.first + seed, row->outcome, row->jobs, g_intern_string(kept)};
+        PdFoundRun run = {sweep->seeds.first + seed, row->outcome, row->jobs,
+                          g_intern_string(kept)};
         pd_findings_add_run(findings, levels, run, jobs);
     }
 }
@@ -43,8 +44,8 @@ bool pd_findings_read_sweep(PdFindings *findings, const char *folder, GError **e
         pd_findings_add_factor(findings, pd_node_at(sweep->vary, axis)->key);
     }
     if (has_several_jobs(sweep)) {
- pd_findings_add_job_factor(findings);
-}
+        pd_findings_add_job_factor(findings);
+    }
     for (int variant = 0; variant < pd_length(sweep->variants); variant++) {
         for (int point = 0; point < pd_grid_size(sweep->vary); point++) {
             add_cell(findings, sweep, folder, variant, point);

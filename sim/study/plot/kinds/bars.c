@@ -35,7 +35,8 @@ bool pd_plot_breakdown(PdPlotting *plotting, GError **error)
             const PdCase *of = pd_case_at(findings, c);
             g_autofree char *label = pd_case_label(findings, of, -1);
             g_autofree char *row = with_shortfall(label, of);
-            pd_series_add_bar(series, row, pd_case_mean(of, pd_account_measure(account)).mean, NAN, NAN);
+            pd_series_add_bar(series, row, pd_case_mean(of, pd_account_measure(account)).mean, NAN,
+                              NAN);
         }
     }
     return true;
@@ -60,7 +61,8 @@ bool pd_plot_speedup(PdPlotting *plotting, GError **error)
     }
     bool is_grouped = findings->cases->len > rivals->len;
     g_autofree char *baseline = pd_level_label(findings, plotting->rivals, plotting->baseline);
-    g_autofree char *axis = g_strdup_printf("Speed-up over %s, %s (×)", baseline, pd_basis_text(basis));
+    g_autofree char *axis =
+        g_strdup_printf("Speed-up over %s, %s (×)", baseline, pd_basis_text(basis));
     PdFigure *figure = pd_plotting_figure(plotting, NULL, (PdAxis){.label = axis}, (PdAxis){0});
     int rows = 0;
     for (int c = 0; c < pd_length(findings->cases); c++) {

@@ -203,9 +203,8 @@ static bool plot_step_times(PdPlotting *plotting, GError **error)
 static void plot_seeds(PdPlotting *plotting)
 {
     const PdFindings *findings = plotting->findings;
-    PdFigure *figure =
-        pd_plotting_figure(plotting, NULL, (PdAxis){.label = pd_y_label(plotting)},
-                           (PdAxis){"Runs at or below (%)", .min = -4, .max = 104});
+    PdFigure *figure = pd_plotting_figure(plotting, NULL, (PdAxis){.label = pd_y_label(plotting)},
+                                          (PdAxis){"Runs at or below (%)", .min = -4, .max = 104});
     for (int c = 0; c < pd_length(findings->cases); c++) {
         const PdCase *of = pd_case_at(findings, c);
         g_autoptr(GArray) values = pd_array_new(double);

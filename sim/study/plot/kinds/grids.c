@@ -43,9 +43,10 @@ static Ruler choose_ruler(const PdPlotting *plotting)
     for (int factor = 0; factor < findings->factors; factor++) {
         for (PdDimension dimension = PD_PLAIN; dimension <= PD_BANDWIDTH; dimension++) {
             Ruler ruler = {factor, dimension};
-            bool may_be_x = plotting->x < 0 ? factor != findings->job_factor : plotting->x == factor;
-if (may_be_x &&
-                findings->factor[factor].levels->len > most && is_ruler(findings, ruler)) {
+            bool may_be_x =
+                plotting->x < 0 ? factor != findings->job_factor : plotting->x == factor;
+            if (may_be_x && findings->factor[factor].levels->len > most &&
+                is_ruler(findings, ruler)) {
                 best = ruler;
                 most = findings->factor[factor].levels->len;
             }
@@ -144,7 +145,8 @@ bool pd_plot_slowdown(PdPlotting *plotting, GError **error)
     }
     g_autoptr(GArray) places = place_cases(findings, ruler);
     g_autofree char *baseline = pd_level_label(findings, plotting->rivals, plotting->baseline);
-    g_autofree char *axis = g_strdup_printf("Slowdown against %s, %s (×)", baseline, pd_basis_text(pd_speedups_basis(plotting)));
+    g_autofree char *axis = g_strdup_printf("Slowdown against %s, %s (×)", baseline,
+                                            pd_basis_text(pd_speedups_basis(plotting)));
     PdFigure *figure = start_curves(plotting, ruler, places, (PdAxis){.label = axis});
     for (guint i = 0; i < places->len; i++) {
         Place place = g_array_index(places, Place, i);
@@ -171,7 +173,8 @@ bool pd_plot_heatmap(PdPlotting *plotting, GError **error)
     int down = PD_VARIANT;
     for (int factor = 0; factor < findings->factors; factor++) {
         varied += findings->factor[factor].levels->len > 1;
-        if (plotting->x < 0 && factor != findings->job_factor && findings->factor[factor].levels->len > 1) {
+        if (plotting->x < 0 && factor != findings->job_factor &&
+            findings->factor[factor].levels->len > 1) {
             across = factor;
         }
     }

@@ -34,7 +34,8 @@ static void note_failure(void *data, const PdEventRecord *record)
 static void add_span(const Reading *reading, const char *label, int row, double from_s, double to_s)
 {
     if (to_s > from_s + ROUNDING_S) {
-        pd_series_add_span(pd_figure_series(reading->figure, label, PD_MARK_SPANS), row, from_s, to_s);
+        pd_series_add_span(pd_figure_series(reading->figure, label, PD_MARK_SPANS), row, from_s,
+                           to_s);
     }
 }
 
@@ -76,7 +77,8 @@ static void on_event(void *data, const PdEventRecord *record)
     if (record->job < 0) {
         pd_event_marks_add(reading->marks, record->kind, -1, record->time_s);
     } else if (record->job < reading->jobs && g_strv_contains(shown, record->kind)) {
-        pd_event_marks_add(reading->marks, record->kind, reading->job[record->job].row, record->time_s);
+        pd_event_marks_add(reading->marks, record->kind, reading->job[record->job].row,
+                           record->time_s);
     }
 }
 
@@ -104,7 +106,8 @@ bool pd_plot_jobs(PdPlotting *plotting, const PdKeptRun *run, GError **error)
     for (int j = 0; j < jobs; j++) {
         const json_t *summary = pd_summary_job(run->summary, j);
         const char *name = pd_json_get_text(summary, jobs > 1 ? "name" : "workload");
-        job[j] = (Job){pd_figure_row(reading.figure, name), pd_job_start_s(summary), pd_job_start_s(summary)};
+        job[j] = (Job){pd_figure_row(reading.figure, name), pd_job_start_s(summary),
+                       pd_job_start_s(summary)};
         last_s = fmax(last_s, end_s(summary));
     }
     g_auto(PdEventMarks) marks = pd_event_marks_new(reading.figure, 0, last_s);

@@ -75,17 +75,18 @@ void pd_roster_spells(PdRoster *roster, int place, const PdWorkerRecord *record,
     const struct {
         const char *activity;
         double length_s;
-    } parts[PD_SPELLS] = {{"cut off", gap.lost_s},
-                          {pd_account_name(PD_ON_OUTAGE), gap.outage_s},
-                          {pd_account_name(PD_ON_RESTART), gap.restart_s},
-                          {"waiting", gap.held_s},
-                          {pd_account_name(PD_ON_CHECKPOINT), gap.checkpoint_s},
-                          {"communication", gap.pull_s},
-                          {"compute", record->compute_s - gap.lost_s},
-                          {"communication", record->push_s},
-                          {"waiting", record->wait_s - gap.held_s},
-                          {pd_account_name(PD_ON_CHECKPOINT), has_servers ? record->checkpoint_s : 0},
-                          {"communication", record->comm_s - record->push_s - gap.pull_s}};
+    } parts[PD_SPELLS] = {
+        {"cut off", gap.lost_s},
+        {pd_account_name(PD_ON_OUTAGE), gap.outage_s},
+        {pd_account_name(PD_ON_RESTART), gap.restart_s},
+        {"waiting", gap.held_s},
+        {pd_account_name(PD_ON_CHECKPOINT), gap.checkpoint_s},
+        {"communication", gap.pull_s},
+        {"compute", record->compute_s - gap.lost_s},
+        {"communication", record->push_s},
+        {"waiting", record->wait_s - gap.held_s},
+        {pd_account_name(PD_ON_CHECKPOINT), has_servers ? record->checkpoint_s : 0},
+        {"communication", record->comm_s - record->push_s - gap.pull_s}};
     double now_s = record->start_s - gap.lost_s - gap.outage_s - gap.restart_s - gap.held_s -
                    gap.checkpoint_s - gap.pull_s;
     for (int i = 0; i < PD_SPELLS; i++) {

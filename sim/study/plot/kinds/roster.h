@@ -1,8 +1,9 @@
 /* What each worker did when, rebuilt from the rows of workers.csv.
  *
  * A row has a start and totals. The totals also hold whatever the worker did between the end of
- * its previous row and that start: its first pull from the servers, a hold, a pause, or an iteration that a
- * failure cut off. That gap is filled from the totals, and the rest of them follow the start. */
+ * its previous row and that start: its first pull from the servers, a hold, a pause, or an
+ * iteration that a failure cut off. That gap is filled from the totals, and the rest of them follow
+ * the start. */
 #pragma once
 
 #include "scenario/record.h"

@@ -156,7 +156,8 @@ bool pd_plot_table(PdPlotting *plotting, GError **error)
                     "\\begin{tabular}{%s*{%d}{r}}\n\\toprule\n"
                     "%s & Runs%s & %s%s & Steps & GPU-hours%s \\\\\n\\midrule\n",
                     left, 4 + columns.shortfalls + columns.speedup + columns.metric, heading->str,
-                    columns.shortfalls ? " & Fell short" : "", pd_measure_label(findings, PD_TIME_S), columns.speedup ? speedup : "",
+                    columns.shortfalls ? " & Fell short" : "",
+                    pd_measure_label(findings, PD_TIME_S), columns.speedup ? speedup : "",
                     columns.metric ? " & Final metric" : "");
     for (int c = 0; c < pd_length(findings->cases); c++) {
         put_row(table, plotting, &columns, pd_case_at(findings, c));

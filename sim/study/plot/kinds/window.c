@@ -87,9 +87,11 @@ static int job_in_view(const json_t *summary, const Search *search)
     for (int index = 0; index < pd_summary_job_count(summary); index++) {
         const json_t *job = pd_summary_job(summary, index);
         double end_s = pd_job_start_s(job) + pd_json_get(job, "time_s");
-        bool fits = search->from_step > 0 ? pd_json_get(job, "steps") >= (double)search->from_step
-                                          : pd_job_start_s(job) <= search->at_s && search->at_s < end_s;
-        double rank[3] = {fits, fits ? json_number_value(json_object_get(job, "lost_s")) : 0, end_s};
+        bool fits = search->from_step > 0
+                        ? pd_json_get(job, "steps") >= (double)search->from_step
+                        : pd_job_start_s(job) <= search->at_s && search->at_s < end_s;
+        double rank[3] = {fits, fits ? json_number_value(json_object_get(job, "lost_s")) : 0,
+                          end_s};
         int k = 0;
         while (k < 2 && rank[k] == best_rank[k]) {
             k++;
