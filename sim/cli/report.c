@@ -174,8 +174,11 @@ static void print_job(const json_t *summary, const json_t *job)
     }
     printf(" seed %.0f\n\n", pd_json_get(summary, "seed"));
     print_outcome(job);
-    printf("  %s of %s, %.0f samples", counted(job, "steps", "step").text,
-           seconds(job, "step_s").text, pd_json_get(job, "samples"));
+    printf("  %s", counted(job, "steps", "step").text);
+    if (pd_json_get(job, "steps") > 0) {
+        printf(" of %s", seconds(job, "step_s").text);
+    }
+    printf(", %.0f samples", pd_json_get(job, "samples"));
     if (!isnan(pd_json_get(job, "epochs"))) {
         printf(", %s epochs", pd_quantity_text(pd_json_get(job, "epochs"), PD_PLAIN).text);
     }

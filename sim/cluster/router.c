@@ -22,6 +22,7 @@ typedef struct {
 
 struct PdRouter {
     const PdGraph *graph;
+    bool gpus_relay; /* in the search under way */
     Search forward, backward;
     int *hops_left; /* on the shortest routes; -1 elsewhere */
     Merit *merit;
@@ -93,9 +94,26 @@ static void search_restart(PdRouter *router, Search *search, int origin)
     search->depth[origin] = 0;
 }
 
-/* Goes one hop deeper, towards the other half. Returns whether the two have met. */
-static bool search_deepen(const PdGraph *graph, Search *search, const Search *other)
+static bool passes_on(const PdRouter *router, int vertex)
 {
+    return router->gpus_relay ? pd_can_relay(router->graph, vertex)
+                              : router->graph->forwards[vertex];
+}
+
+static bool has_dead_link(const PdGraph *graph)
+{
+    for (int link = 0; link < graph->links; link++) {
+        if (graph->bandwidth[link] <= 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Goes one hop deeper, towards the other half. Returns whether the two have met. */
+static bool search_deepen(const PdRouter *router, Search *search, const Search *other)
+{
+    const PdGraph *graph = router->graph;
     bool met = false;
     int end = search->seen_count;
     for (int i = search->frontier; i < end; i++) {
@@ -103,7 +121,7 @@ static bool search_deepen(const PdGraph *graph, Search *search, const Search *ot
         for (int k = search->links.start[vertex]; k < search->links.start[vertex + 1]; k++) {
             int link = search->links.item[k];
             int next = search->far_end[link];
-            bool passable = graph->forwards[next] || other->depth[next] == 0;
+            bool passable = passes_on(router, next) || other->depth[next] == 0;
             if (search->depth[next] < 0 && passable && graph->bandwidth[link] > 0) {
                 search->depth[next] = search->depth[vertex] + 1;
                 search->seen[search->seen_count++] = next;
@@ -175,8 +193,8 @@ static int rate_shortest_routes(PdRouter *router, int from, int to)
             return -1;
         }
         met = frontier_size(forward) <= frontier_size(backward)
-                  ? search_deepen(router->graph, forward, backward)
-                  : search_deepen(router->graph, backward, forward);
+                  ? search_deepen(router, forward, backward)
+                  : search_deepen(router, backward, forward);
     }
     router->hops_left[to] = 0;
     router->merit[to] = (Merit){.width = INFINITY};
@@ -216,6 +234,11 @@ static bool extend_path(PdRouter *router, int from, int to, int channel)
 {
     const PdGraph *graph = router->graph;
     int length = rate_shortest_routes(router, from, to);
+    if (length < 0 && has_dead_link(graph)) {
+        router->gpus_relay = true;
+        length = rate_shortest_routes(router, from, to);
+        router->gpus_relay = false;
+    }
     uint64_t key = (uint64_t)graph->port[to] + (uint64_t)channel;
     if (graph->routing == PD_ROUTING_ECMP) {
         key = pd_mix(pd_mix((uint64_t)from << 32 | (uint64_t)to) + (uint64_t)channel);
@@ -287,29 +310,29 @@ bool pd_router_find_unreachable(PdRouter *router, int *from, int *to)
     return false;
 }
 
-bool pd_router_uses(const PdRouter *router, int link)
+bool *pd_router_links_used(const PdRouter *router)
 {
+    bool *is_used = pd_new(bool, router->graph->links);
     GHashTableIter known;
     g_hash_table_iter_init(&known, router->known);
     for (void *value = NULL; g_hash_table_iter_next(&known, NULL, &value);) {
         const PdRoute *route = value;
         for (int hop = 0; route != NULL && hop < route->hops; hop++) {
-            if (route->link[hop] == link) {
-                return true;
-            }
+            is_used[route->link[hop]] = true;
         }
     }
-    return false;
+    return is_used;
 }
 
-static bool *reached_from(const PdGraph *graph, const Search *search, int origin)
+static bool *reached_from(const PdRouter *router, const Search *search, int origin)
 {
+    const PdGraph *graph = router->graph;
     bool *reached = pd_new(bool, graph->vertices);
     g_autofree int *queue = pd_ints_filled(graph->vertices, origin);
     reached[origin] = true;
     for (int next = 0, queued = 1; next < queued; next++) {
         int vertex = queue[next];
-        int end = next == 0 || graph->forwards[vertex] ? search->links.start[vertex + 1] : 0;
+        int end = next == 0 || passes_on(router, vertex) ? search->links.start[vertex + 1] : 0;
         for (int k = search->links.start[vertex]; k < end; k++) {
             int link = search->links.item[k];
             if (graph->bandwidth[link] > 0 && !reached[search->far_end[link]]) {
@@ -323,8 +346,10 @@ static bool *reached_from(const PdGraph *graph, const Search *search, int origin
 
 bool *pd_router_joined_with(PdRouter *router, int origin)
 {
-    bool *joined = reached_from(router->graph, &router->forward, origin);
-    g_autofree bool *returns = reached_from(router->graph, &router->backward, origin);
+    router->gpus_relay = has_dead_link(router->graph);
+    bool *joined = reached_from(router, &router->forward, origin);
+    g_autofree bool *returns = reached_from(router, &router->backward, origin);
+    router->gpus_relay = false;
     for (int vertex = 0; vertex < router->graph->vertices; vertex++) {
         joined[vertex] &= returns[vertex];
     }

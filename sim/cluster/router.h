@@ -1,6 +1,9 @@
 /* Finds routes. A route has the fewest hops; ties go to the one over fewer PCIe bridges, then to
  * the wider, then to the quicker. Equal routes are spread by the graph's routing rule, and a
- * channel picks among a GPU's NICs and among parallel cables. */
+ * channel picks among a GPU's NICs and among parallel cables.
+ *
+ * Where links that are down leave no route, GPUs pass data on, as NCCL has them do for a neighbour
+ * without a NIC of its own. */
 #pragma once
 
 #include "base/arrays.h"
@@ -32,8 +35,8 @@ const PdRoute *pd_router_route_via(PdRouter *router, int from, int to, int chann
 /* Finds two GPUs with no route from the first to the second. False if all reach each other. */
 bool pd_router_find_unreachable(PdRouter *router, int *from, int *to);
 
-/* Whether any route found so far crosses the link. */
-bool pd_router_uses(const PdRouter *router, int link);
+/* For each link, whether any route found so far crosses it. Free it with g_free. */
+bool *pd_router_links_used(const PdRouter *router);
 
 /* For each vertex, whether routes lead both from `origin` to it and back. Free it with g_free. */
 bool *pd_router_joined_with(PdRouter *router, int origin);

@@ -68,6 +68,9 @@ static double samples_of(PdMilestone milestone)
 static PdMilestone at_amount(const PdCourse *course, double (*amount_of)(PdMilestone),
                              double amount)
 {
+    if (amount <= 0) {
+        return milestone_at(course, 0);
+    }
     for (int i = 1; i < pd_length(course->milestones); i++) {
         PdMilestone from = milestone_at(course, i - 1);
         PdMilestone to = milestone_at(course, i);

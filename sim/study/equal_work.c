@@ -167,7 +167,7 @@ static PdSavings split_difference(PdMilestone old, PdMilestone new)
     return saved;
 }
 
-/* False if a real learner diverged before it was ever evaluated. */
+/* False if either made no step, or is a real learner that diverged before it was evaluated. */
 static bool find_common_goal(const PdCourse *old, const PdCourse *new, PdGoal *goal)
 {
     PdGoal of_old = pd_goal_of(old);
@@ -181,7 +181,8 @@ static bool find_common_goal(const PdCourse *old, const PdCourse *new, PdGoal *g
     } else {
         *goal = (PdGoal){.progress = NAN, .samples = fmin(of_old.samples, of_new.samples)};
     }
-    return !isnan(of_old.progress) && !isnan(of_new.progress);
+    return !isnan(of_old.progress) && !isnan(of_new.progress) && of_old.samples > 0 &&
+           of_new.samples > 0;
 }
 
 /* A job's target and its furthest point are known exactly. */

@@ -148,11 +148,13 @@ static double step_s(PdExchange *exchange, const PdPassCurve *curves, const int 
     return fmax(end_s, slowest_s);
 }
 
-/* All routes are known by the end of the first step. */
-static bool uses(const PdExchange *exchange, int link)
+static const PdRouter *routes(PdExchange *exchange)
 {
-    const Allreduce *self = (const Allreduce *)exchange;
-    return self->job->step == self->job->formed_step || pd_collectives_use(self->collectives, link);
+    Allreduce *self = (Allreduce *)exchange;
+    for (int k = 0; k < bucket_count(self); k++) {
+        pd_collectives_plan(self->collectives, bucket_at(self, k)->bytes);
+    }
+    return pd_collectives_router(self->collectives);
 }
 
 static void free_exchange(PdExchange *exchange)
@@ -167,7 +169,7 @@ static void free_exchange(PdExchange *exchange)
 PdExchange *pd_allreduce_exchange_new(PdJob *job)
 {
     static const PdExchangeClass class = {admit,  computed, speed_changed, control,
-                                          step_s, uses,     free_exchange};
+                                          step_s, routes,   free_exchange};
     Allreduce *self = g_new(Allreduce, 1);
     *self = (Allreduce){.exchange = {&class},
                         .job = job,

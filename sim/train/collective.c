@@ -86,6 +86,11 @@ void pd_collectives_free(PdCollectives *collectives)
     g_free(collectives);
 }
 
+PdRouter *pd_collectives_router(const PdCollectives *collectives)
+{
+    return collectives->router != NULL ? collectives->router : collectives->job->network->router;
+}
+
 static Sized *plan_for(PdCollectives *self, double bytes)
 {
     Sized *sized = g_hash_table_lookup(self->plans, &bytes);
@@ -95,12 +100,10 @@ static Sized *plan_for(PdCollectives *self, double bytes)
     PdWorld *world = self->job->world;
     g_autoptr(PdPlan) plan = pd_instance_plan(self->policy, &self->group, bytes,
                                               self->job->step + 1, pd_world_error(world));
-    PdSchedule *schedule =
-        plan == NULL
-            ? NULL
-            : pd_schedule_new(plan,
-                              self->router != NULL ? self->router : self->job->network->router,
-                              self->group.gpu, world->scenario->exact, pd_world_error(world));
+    PdSchedule *schedule = plan == NULL
+                               ? NULL
+                               : pd_schedule_new(plan, pd_collectives_router(self), self->group.gpu,
+                                                 world->scenario->exact, pd_world_error(world));
     if (schedule == NULL) {
         return NULL;
     }
@@ -179,11 +182,9 @@ static double *measure_links(const PdCollectives *self)
     return measured;
 }
 
-bool pd_collectives_use(const PdCollectives *collectives, int link)
+void pd_collectives_plan(PdCollectives *collectives, double bytes)
 {
-    return pd_router_uses(collectives->router != NULL ? collectives->router
-                                                      : collectives->job->network->router,
-                          link);
+    plan_for(collectives, bytes);
 }
 
 double pd_collectives_control(PdCollectives *collectives)

@@ -17,8 +17,11 @@ void pd_collectives_start(PdCollectives *collectives, double bytes);
 /* The time of one alone on the links as they are now. */
 double pd_collectives_duration(PdCollectives *collectives, double bytes);
 
-/* Whether the plans made so far send over a link. */
-bool pd_collectives_use(const PdCollectives *collectives, int link);
+/* Makes the plan for a size ahead of its first use. */
+void pd_collectives_plan(PdCollectives *collectives, double bytes);
+
+/* It holds the routes of the plans made so far. */
+PdRouter *pd_collectives_router(const PdCollectives *collectives);
 
 /* Lets the policy drop its plans if links have changed. Returns the time that it has charged. */
 double pd_collectives_control(PdCollectives *collectives);

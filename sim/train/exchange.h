@@ -17,8 +17,8 @@ typedef struct {
     double (*control)(PdExchange *exchange);
     /* A step's true time on an idle network, without jitter. */
     double (*step_s)(PdExchange *exchange, const PdPassCurve *curves, const int *batch);
-    /* Whether a step may need the link. */
-    bool (*uses)(const PdExchange *exchange, int link);
+    /* Finds all the routes that a step needs, if it has not yet, and returns who holds them. */
+    const PdRouter *(*routes)(PdExchange *exchange);
     /* Cancels all that is under way. */
     void (*free)(PdExchange *exchange);
 } PdExchangeClass;

@@ -53,6 +53,7 @@ PdJob *pd_job_new(PdWorld *world, int index)
         .iteration = pd_new(int64_t, count),
         .resume = {.fire = pd_job_resume, .data = job},
         .review = {.fire = pd_job_review, .data = job},
+        .time_limit = {.fire = pd_job_meet_time_limit, .data = job},
         .global = spec->global,
         .result = {.start_s = spec->start_s,
                    .target = isnan(spec->stop.metric) ? learner->target : spec->stop.metric,
@@ -75,6 +76,7 @@ void pd_job_free(PdJob *job)
 {
     pd_job_disband(job);
     pd_engine_cancel_timer(job->world->engine, &job->review);
+    pd_engine_cancel_timer(job->world->engine, &job->time_limit);
     if (job->learner != NULL) {
         job->learner->class->free(job->learner);
     }

@@ -20,6 +20,8 @@ typedef struct {
     PdLearner *learner;
     double work_s; /* done since */
     bool is_being_saved;
+    int restarts;       /* from this one */
+    int64_t steps_lost; /* in those */
 } PdCheckpoint;
 
 struct PdJob {
@@ -42,8 +44,9 @@ struct PdJob {
     PdInstance *sync;
     PdTasks *tasks;
 
-    PdTimer resume; /* set while the workers are held */
-    PdTimer review; /* set when the team may have to change */
+    PdTimer resume;     /* set while the workers are held */
+    PdTimer review;     /* set when the team may have to change */
+    PdTimer time_limit; /* set while `stop.time` would come before any step is under way */
     bool has_started, servers_lost_state;
     bool wants_new_team, is_between_teams; /* at the step's end; and now that it has come */
     int64_t formed_step;
@@ -76,6 +79,9 @@ PdJobResult pd_job_result(const PdJob *job);
 /* steps.c. Begins a step after holding the workers for `restart_s` and whatever else is due. */
 void pd_job_begin_step(PdJob *job, double restart_s);
 void pd_job_resume(void *data);
+/* No step ends in an outage or a restart, so there a timer has to meet `stop.time`. */
+void pd_job_watch_time_limit(PdJob *job);
+void pd_job_meet_time_limit(void *data);
 /* For exchanges. Release may end the job or begin new iterations, so it comes last. */
 void pd_job_start_worker(PdJob *job, PdWorker *worker);
 void pd_job_apply(PdJob *job, const PdGradient *gradients, int count);
@@ -84,10 +90,14 @@ void pd_job_release(PdJob *job, PdWorker *const *workers, int count);
 /* team.c. Starts the job, answers failures, and clears up after its end. */
 void pd_job_review(void *data);
 void pd_job_disband(PdJob *job);
+/* Whether a job without a team must go back to its checkpoint, even if all its GPUs return. */
+bool pd_job_has_lost_state(const PdJob *job);
 
 /* checkpoint.c. The pause is that of a checkpoint that is due and now begins, or 0. */
 double pd_job_checkpoint_pause_s(PdJob *job);
 void pd_job_save_checkpoint(PdJob *job);
+/* Both go back to the checkpoint; the first counts that as a restart. */
+void pd_job_restart(PdJob *job);
 void pd_job_roll_back(PdJob *job);
 
 /* milestones.c. The first note is taken whenever the metric may have met the target, and the second

@@ -31,3 +31,9 @@ static inline double pd_pauses_total_s(const PdPauses *pauses, PdAccount kind, d
     double until_s = now_s < to_s ? now_s : to_s;
     return pauses->of_kind[index].earlier_s + (until_s > from_s ? until_s - from_s : 0);
 }
+
+/* When the latest pause of this kind ends, or ended. */
+static inline double pd_pauses_end_s(const PdPauses *pauses, PdAccount kind)
+{
+    return pauses->of_kind[kind - PD_FIRST_PAUSE].to_s;
+}

@@ -35,15 +35,18 @@ static int shard_of(const Client *client)
     return (client->worker->index + client->shards_moved) % client->servers->spec->shards;
 }
 
+static const PdRoute *route_of(const Servers *self, const PdWorker *worker, int shard, bool pushes)
+{
+    int server = self->spec->vertex[shard];
+    return pd_router_route(self->job->network->router, pushes ? worker->gpu : server,
+                           pushes ? server : worker->gpu, shard + worker->index);
+}
+
 static void move_shard(Client *client, PdCallback arrived)
 {
     const Servers *self = client->servers;
-    int server = self->spec->vertex[shard_of(client)];
-    int gpu = client->worker->gpu;
-    bool pushes = client->worker->activity == PD_PUSHING;
     const PdRoute *route =
-        pd_router_route(self->job->network->router, pushes ? gpu : server, pushes ? server : gpu,
-                        shard_of(client) + client->worker->index);
+        route_of(self, client->worker, shard_of(client), client->worker->activity == PD_PUSHING);
     client->flow = pd_engine_send(self->job->world->engine, route, self->shard_bytes,
                                   route->latency_s, arrived, client);
 }
@@ -215,10 +218,16 @@ static double step_s(PdExchange *exchange, const PdPassCurve *curves, const int 
     return slowest_s + job->last_comm_s;
 }
 
-static bool uses(const PdExchange *exchange, int link)
+static const PdRouter *routes(PdExchange *exchange)
 {
-    const PdJob *job = ((const Servers *)exchange)->job;
-    return job->slowest == job->formed_step || pd_router_uses(job->network->router, link);
+    const Servers *self = (const Servers *)exchange;
+    for (int i = 0; i < self->job->members; i++) {
+        for (int shard = 0; shard < self->spec->shards; shard++) {
+            route_of(self, self->job->member[i], shard, true);
+            route_of(self, self->job->member[i], shard, false);
+        }
+    }
+    return self->job->network->router;
 }
 
 static void free_exchange(PdExchange *exchange)
@@ -235,7 +244,7 @@ static void free_exchange(PdExchange *exchange)
 PdExchange *pd_server_exchange_new(PdJob *job)
 {
     static const PdExchangeClass class = {admit,  computed, speed_changed, control,
-                                          step_s, uses,     free_exchange};
+                                          step_s, routes,   free_exchange};
     const PdServersSpec *spec = &job->spec->servers;
     Servers *self = g_new(Servers, 1);
     *self = (Servers){.exchange = {&class},

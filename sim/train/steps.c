@@ -168,7 +168,6 @@ static void end_job(PdJob *job)
         note_metric(job);
     }
     pd_job_note_target(job);
-    record_step(job);
 }
 
 /* The exchange that called cannot be freed under its feet, so the team changes in an event of its
@@ -177,6 +176,29 @@ static void hold_for_review(PdJob *job)
 {
     pd_engine_set_timer(job->world->engine, &job->review, pd_now(job->world));
     pd_engine_set_timer(job->world->engine, &job->resume, pd_now(job->world));
+}
+
+void pd_job_watch_time_limit(PdJob *job)
+{
+    double limit_s =
+        job->spec->stop.time_s > 0 ? job->spec->start_s + job->spec->stop.time_s : INFINITY;
+    double paused_until_s =
+        job->members == 0 ? INFINITY : pd_pauses_end_s(&job->pauses, PD_ON_RESTART);
+    bool comes_first = fmax(limit_s, pd_now(job->world)) < paused_until_s;
+    pd_engine_set_timer(job->world->engine, &job->time_limit, comes_first ? limit_s : INFINITY);
+}
+
+void pd_job_meet_time_limit(void *data)
+{
+    PdJob *job = data;
+    job->result.ended_by = "time";
+    pd_pauses_end(&job->pauses, pd_now(job->world));
+    if (job->members == 0 && pd_job_has_lost_state(job)) {
+        pd_job_roll_back(job);
+    }
+    end_job(job);
+    pd_job_note_step(job);
+    pd_engine_set_timer(job->world->engine, &job->review, pd_now(job->world));
 }
 
 static bool waits_for_a_clock_that_stands(const PdJob *job)
@@ -245,6 +267,7 @@ void pd_job_release(PdJob *job, PdWorker *const *workers, int count)
     if (job->result.ended_by != NULL) {
         job->step += !ends_step;
         end_job(job);
+        record_step(job);
         hold_for_review(job);
         return;
     }

@@ -80,17 +80,23 @@ static int find_usable(const PdJob *job, PdRouter *router, bool *usable)
     return best;
 }
 
-/* Whether the job's parameters died with the GPUs or servers that held them. */
+/* Whether the job's parameters died with the GPUs or servers that held them. With no
+ * `usable`, all workers are. */
 static bool has_lost_state(const PdJob *job, const bool *usable)
 {
     int holders = 0;
     for (int id = 0; id < worker_count(job); id++) {
-        holders += usable[id] && job->workers[id].holds_state;
+        holders += (usable == NULL || usable[id]) && job->workers[id].holds_state;
     }
     if (job->spec->recovery.mode == PD_RECOVER_BY_RESTART) {
         return job->servers_lost_state || holders < worker_count(job);
     }
     return job->spec->servers.shards > 0 ? job->servers_lost_state : holders == 0;
+}
+
+bool pd_job_has_lost_state(const PdJob *job)
+{
+    return has_lost_state(job, NULL);
 }
 
 /* Takes ownership of `network`. */
@@ -100,7 +106,7 @@ static void form_team(PdJob *job, PdTeamNetwork *network, const bool *usable)
     pd_pauses_end(&job->pauses, pd_now(job->world));
     bool restarts = has_lost_state(job, usable);
     if (restarts) {
-        pd_job_roll_back(job);
+        pd_job_restart(job);
     }
     bool resizes = false;
     bool is_first = job->result.issued_samples == 0;
@@ -148,6 +154,35 @@ static void note_casualties(PdJob *job)
     }
 }
 
+/* Marks what no route of the job would pass: others' GPUs that do not forward, and nodes that hold
+ * nothing of the job and are joined to the rest by switches alone. */
+static bool *find_foreign_vertices(const PdJob *job)
+{
+    const PdGraph *graph = job->world->graph;
+    g_autofree bool *is_own = pd_new(bool, graph->vertices);
+    for (int id = 0; id < worker_count(job); id++) {
+        is_own[job->workers[id].gpu] = true;
+    }
+    for (int shard = 0; shard < job->spec->servers.shards; shard++) {
+        is_own[job->spec->servers.vertex[shard]] = true;
+    }
+    g_autofree bool *may_be_passed = pd_new(bool, graph->nodes);
+    for (int link = 0; link < graph->links; link++) {
+        int near = graph->node[graph->from[link]];
+        int far = graph->node[graph->to[link]];
+        if (near >= 0) {
+            may_be_passed[near] |= is_own[graph->from[link]] || (far >= 0 && far != near);
+        }
+    }
+    bool *is_foreign = pd_new(bool, graph->vertices);
+    for (int vertex = 0; vertex < graph->vertices; vertex++) {
+        int node = graph->node[vertex];
+        is_foreign[vertex] = (node >= 0 && !may_be_passed[node]) ||
+                             (vertex < graph->gpus && !is_own[vertex] && !graph->forwards[vertex]);
+    }
+    return is_foreign;
+}
+
 /* Whether the team must stop now. If it only could be better, it notes that for the step's end. */
 static bool is_broken(PdJob *job, const bool *usable)
 {
@@ -157,10 +192,18 @@ static bool is_broken(PdJob *job, const bool *usable)
         is_broken |= is_member && !usable[id];
         job->wants_new_team |= !is_member && usable[id];
     }
-    for (int link = 0; link < job->world->graph->links; link++) {
+    if (is_broken) {
+        return true;
+    }
+    /* The routes are found before the team's network hears of the failure. */
+    g_autofree bool *is_used = pd_router_links_used(job->exchange->class->routes(job->exchange));
+    g_autofree bool *is_foreign = find_foreign_vertices(job);
+    const PdGraph *graph = job->world->graph;
+    for (int link = 0; link < graph->links; link++) {
         PdLinkNews news = pd_team_network_refresh(job->network, job->world, link);
-        is_broken |= news == PD_LINK_LOST && job->exchange->class->uses(job->exchange, link);
-        job->wants_new_team |= news == PD_LINK_RETURNED;
+        bool could_help = !is_foreign[graph->from[link]] && !is_foreign[graph->to[link]];
+        is_broken |= news == PD_LINK_LOST && is_used[link];
+        job->wants_new_team |= news == PD_LINK_RETURNED && could_help;
     }
     return is_broken;
 }
@@ -217,4 +260,5 @@ void pd_job_review(void *data)
     if (job->members == 0 && count >= needed) {
         form_team(job, g_steal_pointer(&network), usable);
     }
+    pd_job_watch_time_limit(job);
 }

@@ -1,0 +1,83 @@
+/* Failures hit the jobs that they touch, and no others. The scenarios are in cases/. */
+#include "support/files.h"
+#include "support/program.h"
+
+/* The NIC is away for 1 s, and the five steps take far less, so a job that waited would show. */
+static void assert_reroutes(const char *words)
+{
+    json_auto_t *run = paddock_json("run %s", words);
+    g_assert_cmpfloat(number_at(run, "steps"), ==, 5);
+    g_assert_cmpfloat(number_at(run, "outage_s"), ==, 0);
+    g_assert_cmpfloat(number_at(run, "time_s"), <, 1);
+}
+
+static void a_job_that_loses_a_nic_goes_through_its_neighbours(void)
+{
+    assert_reroutes("servers-lose-a-nic.yaml");
+    const char *const policies[] = {"nccl", "hierarchical", "halving-doubling", "ring", "tree"};
+    for (size_t i = 0; i < G_N_ELEMENTS(policies); i++) {
+        g_autofree char *words =
+            g_strconcat("allreduce-loses-a-nic.yaml --set allreduce=", policies[i], NULL);
+        assert_reroutes(words);
+    }
+}
+
+static void a_failure_of_anothers_gpu_costs_nothing(void)
+{
+    json_auto_t *run = paddock_json("run unrelated-failure.yaml");
+    assert_near(number_at(run, "time_s"), 2 * 10, 1e-5);
+}
+
+/* Alone, a job needs 8 of the 16 cores, so the stream's protocol work finds a free one. */
+static void a_job_alone_has_its_host_to_itself(void)
+{
+    json_auto_t *run = paddock_json("run not-alone.yaml");
+    assert_near(number_at(run, "jobs.0.alone_s"), 10, 1e-6);
+    g_assert_cmpfloat(number_at(run, "jobs.0.slowdown"), >, 1.1);
+}
+
+static void a_job_that_never_gets_further_is_told_to_checkpoint(void)
+{
+    paddock_fails(1, "*never gets further*needs checkpoints*", "run endless-restarts.yaml");
+}
+
+/* The job's first GPU fails at 9 s, in a step of 10 s. */
+static double ends_at_s(const char *flags)
+{
+    json_auto_t *run =
+        paddock_json("run unrelated-failure.yaml --set disturbances.0.gpu=0 %s", flags);
+    g_assert_cmpstr(pd_json_get_text(run, "ended_by"), ==, "time");
+    return number_at(run, "time_s");
+}
+
+static void a_time_limit_ends_an_outage_or_a_restart_but_not_a_step(void)
+{
+    assert_near(ends_at_s("--set 'stop={time: 12s}' --set disturbances.0.for=1h"), 12, 1e-9);
+    assert_near(ends_at_s("--set 'stop={time: 12s}' --set disturbances.0.for=null"), 12, 1e-9);
+    assert_near(ends_at_s("--set 'stop={time: 12s}' --set recovery.restart=1min"), 12, 1e-9);
+    assert_near(ends_at_s("--set 'stop={time: 5s}' --set disturbances.0.for=1h"), 9, 1e-9);
+    assert_near(ends_at_s("--set 'stop={time: 12s}'"), 10 + 10, 1e-5);
+}
+
+/* Without a barrier one seed's two runs part ways, but their means over seeds must agree. */
+static void chaotic_runs_agree_with_exact_ones_on_average(void)
+{
+    json_auto_t *report =
+        paddock_json("compare chaotic.yaml --vary fidelity=exact,fast --seeds 60");
+    g_assert_cmpfloat(number_at(report, "rows.1.speedup_low"), <, 1);
+    g_assert_cmpfloat(number_at(report, "rows.1.speedup_high"), >, 1);
+    assert_near(number_at(report, "rows.1.speedup"), 1, 0.02);
+}
+
+int main(int argc, char **argv)
+{
+    test_init(&argc, &argv);
+    copy_tree(source_path("tests/faults/cases"), ".");
+    ADD_TEST(a_job_that_loses_a_nic_goes_through_its_neighbours);
+    ADD_TEST(a_failure_of_anothers_gpu_costs_nothing);
+    ADD_TEST(a_job_alone_has_its_host_to_itself);
+    ADD_TEST(a_job_that_never_gets_further_is_told_to_checkpoint);
+    ADD_TEST(a_time_limit_ends_an_outage_or_a_restart_but_not_a_step);
+    ADD_TEST(chaotic_runs_agree_with_exact_ones_on_average);
+    return g_test_run();
+}

@@ -1,0 +1,5 @@
+test(
+  'failures',
+  executable('test-failures', 'failures.c', dependencies: test_support),
+  kwargs: gtest,
+)
