@@ -4,6 +4,7 @@
 #include "formats/run_policies.h"
 #include "formats/scenario_file.h"
 #include "formats/shipped.h"
+#include "formats/studies/changes.h"
 #include "formats/summary.h"
 
 static const char saved_name[] = "scenario.yaml";
@@ -69,4 +70,37 @@ PdNode *pd_scenario_load(const char *reference, const char *const *overrides, GE
     bool is_sound = folder != NULL ? rerun(folder, document, overrides, error)
                                    : apply_overrides(document, overrides, error);
     return is_sound ? g_steal_pointer(&document) : NULL;
+}
+
+/* The changes may replace an input that has changed, so they are tried on a copy. */
+static bool check_inputs(const json_t *inputs, const char *folder, const PdNode *document,
+                         const PdNode *set, GError **error)
+{
+    g_autoptr(PdNode) changed = pd_node_copy(document);
+    g_autoptr(PdChanges) changes = pd_changes_new();
+    pd_changes_add_map(changes, set, NULL);
+    return pd_changes_apply(changes, changed, error) &&
+           pd_run_inputs_check(inputs, folder, changed, error);
+}
+
+bool pd_scenario_resolve(PdNode *reference, const PdNode *set, GError **error)
+{
+    g_autofree char *path = reference->kind == PD_NODE_SCALAR
+                                ? pd_shipped_find(reference, PD_SHIPPED_SCENARIO, NULL)
+                                : NULL;
+    g_autofree char *folder = path != NULL ? folder_of(path) : NULL;
+    if (!pd_shipped_inline(reference, PD_SHIPPED_SCENARIO, error) ||
+        !pd_node_expect(reference, PD_NODE_MAP, "a scenario", error) ||
+        !pd_scenario_inline(reference, error)) {
+        return false;
+    }
+    if (folder == NULL || !pd_run_inputs_exist(folder)) {
+        return folder == NULL || rerun(folder, reference, NULL, error);
+    }
+    json_auto_t *inputs = pd_run_inputs_read(folder, error);
+    if (inputs == NULL) {
+        return false;
+    }
+    pd_run_inputs_follow(inputs, folder, reference);
+    return check_inputs(inputs, folder, reference, set, error);
 }

@@ -70,6 +70,17 @@ static void a_kept_run_of_a_replaced_sweep_moves_too(void)
     shell_ok("mv study renamed && \"$PADDOCK\" run renamed/out/runs/*");
 }
 
+static void a_study_of_a_run_folder_checks_its_inputs(void)
+{
+    write_scripted("source");
+    paddock_ok("run source/scenario.yaml --out source/run");
+    write_file("source/again.yaml", "{scenario: run/scenario.yaml, seeds: 1}");
+    shell_ok("mv source shifted");
+    paddock_ok("sweep shifted/again.yaml --out studied --allow-code");
+    shell_ok("echo >>shifted/bin/policy.sh");
+    paddock_fails(2, "*has changed*", "sweep shifted/again.yaml --out edited --allow-code");
+}
+
 static void default_policies_are_written_out(void)
 {
     shell_ok("grep -v '^batch\\|^allreduce' pair.yaml >plain.yaml");
@@ -109,6 +120,7 @@ int main(int argc, char **argv)
     ADD_TEST(a_folder_moves_with_its_inputs_and_names_one_that_changed);
     ADD_TEST(a_folder_that_moves_alone_finds_its_inputs_where_they_were);
     ADD_TEST(a_kept_run_of_a_replaced_sweep_moves_too);
+    ADD_TEST(a_study_of_a_run_folder_checks_its_inputs);
     ADD_TEST(default_policies_are_written_out);
     ADD_TEST(a_folder_from_before_nccl_was_the_default_keeps_its_ring);
     return g_test_run();

@@ -160,10 +160,8 @@ static bool read_prices(PdStudy *study, GError **error)
 
 bool pd_study_scenario_read(PdNode *scenario, const PdNode *set, PdSeeds *seeds, GError **error)
 {
-    if (!pd_shipped_inline(scenario, PD_SHIPPED_SCENARIO, error) ||
-        !pd_node_expect(scenario, PD_NODE_MAP, "a scenario", error) ||
-        !pd_scenario_inline(scenario, error) ||
-        (set != NULL && !pd_node_expect(set, PD_NODE_MAP, "'set'", error))) {
+    if ((set != NULL && !pd_node_expect(set, PD_NODE_MAP, "'set'", error)) ||
+        !pd_scenario_resolve(scenario, set, error)) {
         return false;
     }
     const PdNode *seed = pd_node_get(pd_node_get(set, "seed") != NULL ? set : scenario, "seed");
