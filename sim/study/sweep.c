@@ -221,6 +221,29 @@ static bool carry_out(Campaign *campaign, const PdSweepSettings *settings, GErro
     return true;
 }
 
+/* Empty if there are none. */
+static char *read_results(const PdRunner *runner)
+{
+    g_autofree char *path = g_build_filename(runner->folder, "results.csv", NULL);
+    char *text = NULL;
+    return g_file_get_contents(path, &text, NULL, NULL) ? text : g_strdup("");
+}
+
+/* Figures of results that --force has replaced must not pass for those of the new ones. */
+static bool replace_tables(const Campaign *campaign, GError **error)
+{
+    g_autofree char *old = read_results(campaign->runner);
+    if (!write_tables(campaign, error)) {
+        return false;
+    }
+    g_autofree char *new = read_results(campaign->runner);
+    g_autofree char *plots = g_build_filename(campaign->runner->folder, "plots", NULL);
+    if (!g_str_equal(old, new)) {
+        pd_folder_clear(plots, &pd_plots_kind);
+    }
+    return true;
+}
+
 static bool carry_out_in_folder(Campaign *campaign, const PdSweepSettings *settings, GError **error)
 {
     PdRunner *runner = campaign->runner;
@@ -237,7 +260,9 @@ static bool carry_out_in_folder(Campaign *campaign, const PdSweepSettings *setti
         return false;
     }
     g_autoptr(GHashTable) needed = needed_ids(campaign, true, error);
-    return write_tables(campaign, error) && pd_workspace_finish(runner, needed, earlier, error);
+    bool is_written = earlier == PD_EARLIER_REUSE ? replace_tables(campaign, error)
+                                                  : write_tables(campaign, error);
+    return is_written && pd_workspace_finish(runner, needed, earlier, error);
 }
 
 PdSweep *pd_sweep_run(const PdStudy *study, PdRunner *runner, const PdSweepSettings *settings,

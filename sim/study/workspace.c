@@ -183,7 +183,7 @@ static bool prepare(PdRunner *runner, const PdSweep *sweep, GHashTable *ids, PdE
           check_nothing_is_dropped(runner, ids, error))) {
         return false;
     }
-    if (g_str_equal(runner->folder, home)) {
+    if (*earlier != PD_EARLIER_RESUME && g_str_equal(runner->folder, home)) {
         remove_hidden(home, afresh_prefix, "*");
     }
     return (!pd_folder_is_vacant(runner->folder) || write_shape(runner->folder, sweep, error)) &&

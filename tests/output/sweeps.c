@@ -34,6 +34,18 @@ static void finished_runs_are_dropped_only_by_force(void)
     g_assert_cmpstr(listing.out, ==, "NOTES.txt\nby-hand\n");
 }
 
+static void plots_go_with_the_results_that_force_replaces(void)
+{
+    write_file("plotted.yaml", "{scenario: pair.yaml, seeds: 2, vary: {stop.steps: [1, 2]}}");
+    paddock_ok("sweep plotted.yaml --out plotted");
+    paddock_ok("plot plotted --kind speedup");
+    write_file("plotted/plots/mine.txt", "mine");
+    paddock_ok("sweep plotted.yaml --out plotted --force --reuse");
+    shell_ok("test -f plotted/plots/speedup.dat");
+    paddock_ok("sweep plotted.yaml --out plotted --force --reuse --seeds 1");
+    shell_ok("test \"$(ls plotted/plots)\" = mine.txt");
+}
+
 static void a_study_may_grow_in_every_way(void)
 {
     write_file("grow.yaml", "scenario: pair.yaml\nvary: {stop.steps: [1]}\ntuning: {seeds: 1}\n"
@@ -224,6 +236,7 @@ int main(int argc, char **argv)
     write_pair();
     write_file("one.yaml", "scenario: pair.yaml\n");
     ADD_TEST(finished_runs_are_dropped_only_by_force);
+    ADD_TEST(plots_go_with_the_results_that_force_replaces);
     ADD_TEST(a_study_may_grow_in_every_way);
     ADD_TEST(tables_that_hold_more_than_the_journal_are_kept);
     ADD_TEST(another_tools_folder_is_refused);
