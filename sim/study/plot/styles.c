@@ -30,6 +30,13 @@ static const char *family_of(const char *label)
     return g_intern_string(head != NULL ? head : label);
 }
 
+/* A variant may have the name of an event or an activity, but does not take its style. */
+static bool shows_happenings(PdMark mark)
+{
+    return mark == PD_MARK_EVENTS || mark == PD_MARK_STACKED || mark == PD_MARK_SPANS ||
+           mark == PD_MARK_ARROWS;
+}
+
 static int take_least_used(int *uses)
 {
     int least_used = 1;
@@ -70,7 +77,9 @@ int *pd_styles_choose(const PdFigure *figure, GError **error)
     for (int i = 0; i < count; i++) {
         families[i] = family_of(pd_series_at(figure, i)->label);
         int style = named_style(table, families[i]);
-        named[i] = uses[style] == 0 || style > SHARED_STYLES ? style : 0;
+        bool may_take = style > SHARED_STYLES ? shows_happenings(pd_series_at(figure, i)->mark)
+                                              : uses[style] == 0;
+        named[i] = may_take ? style : 0;
         uses[style] = 1;
     }
     for (int i = 0; i < count; i++) {
