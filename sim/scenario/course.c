@@ -32,9 +32,29 @@ static PdMilestone milestone_at(const PdCourse *course, int index)
     return g_array_index(course->milestones, PdMilestone, index);
 }
 
+bool pd_course_ends_set_back(const PdCourse *course)
+{
+    for (int i = pd_length(course->milestones) - 1; course->end.time_s > 0 && i > 0; i--) {
+        if (milestone_at(course, i).samples > course->end.samples) {
+            return true;
+        }
+    }
+    return false;
+}
+
 PdMilestone pd_course_furthest(const PdCourse *course)
 {
-    return milestone_at(course, pd_length(course->milestones) - 1);
+    if (!pd_course_ends_set_back(course)) {
+        return milestone_at(course, pd_length(course->milestones) - 1);
+    }
+    PdMilestone kept = course->end;
+    if (course->yardstick == PD_BY_METRIC) {
+        kept.progress = NAN;
+        for (int i = 1; milestone_at(course, i).samples <= kept.samples; i++) {
+            kept.progress = milestone_at(course, i).progress;
+        }
+    }
+    return kept;
 }
 
 static double mix(double from, double to, double share)
@@ -71,7 +91,8 @@ static PdMilestone at_amount(const PdCourse *course, double (*amount_of)(PdMiles
     if (amount <= 0) {
         return milestone_at(course, 0);
     }
-    for (int i = 1; i < pd_length(course->milestones); i++) {
+    PdMilestone furthest = pd_course_furthest(course);
+    for (int i = 1; amount < amount_of(furthest) && i < pd_length(course->milestones); i++) {
         PdMilestone from = milestone_at(course, i - 1);
         PdMilestone to = milestone_at(course, i);
         if (amount_of(from) < amount && amount <= amount_of(to)) {
@@ -79,7 +100,6 @@ static PdMilestone at_amount(const PdCourse *course, double (*amount_of)(PdMiles
                            (amount - amount_of(from)) / (amount_of(to) - amount_of(from)));
         }
     }
-    PdMilestone furthest = pd_course_furthest(course);
     return between(milestone_at(course, 0), furthest, amount / amount_of(furthest));
 }
 
@@ -94,10 +114,17 @@ PdMilestone pd_course_at_progress(const PdCourse *course, double progress)
         return at_amount(course, progress_of, progress);
     }
     /* A metric is known only when it is evaluated. */
-    for (int i = 0; i < pd_length(course->milestones); i++) {
+    PdMilestone furthest = pd_course_furthest(course);
+    bool is_within = progress < furthest.progress || !pd_course_ends_set_back(course);
+    for (int i = 0; is_within && i < pd_length(course->milestones); i++) {
         if (milestone_at(course, i).progress >= progress) {
             return milestone_at(course, i);
         }
     }
-    return pd_course_furthest(course);
+    return furthest;
+}
+
+PdMilestone pd_course_beyond(const PdCourse *course, double metric)
+{
+    return pd_course_at_progress(course, nextafter(metric, INFINITY));
 }

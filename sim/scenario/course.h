@@ -42,10 +42,16 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(PdCourse, pd_course_clear)
 /* A second owner of the same milestones. */
 PdCourse pd_course_share(const PdCourse *course);
 
-/* The furthest that the job got. It is the end, unless a failure had just set the job back. */
+/* Whether the job ended before it had made up for work that a failure undid. */
+bool pd_course_ends_set_back(const PdCourse *course);
+
+/* How far the job had got at its end. Work that was undone does not count. */
 PdMilestone pd_course_furthest(const PdCourse *course);
 
 /* The totals on first getting so far. Within a step they are in proportion. Beyond the furthest
  * point, samples and gain go on at the job's mean pace, and a metric gives that point. */
 PdMilestone pd_course_at_progress(const PdCourse *course, double progress);
 PdMilestone pd_course_at_samples(const PdCourse *course, double samples);
+
+/* Where a real learner first did better than `metric`; its furthest point if it never did. */
+PdMilestone pd_course_beyond(const PdCourse *course, double metric);

@@ -63,6 +63,7 @@ static void summarise(const PdSweepRow *rows, int only, PdComparison *result)
 /* One side's runs, of the seeds on which neither failed. */
 typedef struct {
     int missed, diverged;
+    int unmet; /* they have no point in common with the other side */
 } Shortfalls;
 
 static void count_shortfall(Shortfalls *side, const PdOutcome *outcome)
@@ -81,6 +82,9 @@ static bool may_win(Shortfalls side, Shortfalls other)
 static PdVerdict judge(const PdComparison *result, Shortfalls old, Shortfalls new)
 {
     bool has_diverged = old.diverged + new.diverged > 0;
+    if (new.unmet > 0 && !has_diverged) {
+        return PD_VERDICT_UNDECIDED;
+    }
     if (result->pairs < 2) {
         return has_diverged ? PD_VERDICT_UNDECIDED : PD_VERDICT_TOO_FEW_SEEDS;
     }
@@ -109,6 +113,7 @@ static void pair_up(const PdSweepRow *baseline, const PdSweepRow *rows, int only
         }
         PdMatch match = pd_match_runs(baseline[seed].jobs, rows[seed].jobs, only);
         if (match.basis == PD_BASIS_NONE) {
+            new_side.unmet++;
             count_shortfall(&old_side, outcome_of(&baseline[seed], only));
             count_shortfall(&new_side, outcome_of(&rows[seed], only));
             continue;
@@ -121,6 +126,7 @@ static void pair_up(const PdSweepRow *baseline, const PdSweepRow *rows, int only
         add_values(result->new, match.new.value);
         pd_savings_add(&saved, match.saved, 1);
         result->basis = pd_basis_join(result->basis, match.basis);
+        result->unpaired_jobs = match.old_unpaired + match.new_unpaired;
         result->tolerance = fmax(result->tolerance, match.tolerance);
     }
     divide_values(result->old, result->pairs);

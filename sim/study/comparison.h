@@ -3,7 +3,7 @@
 
 #include "base/stats.h"
 #include "formats/studies/sweep_folder.h"
-#include "study/equal_work.h"
+#include "study/match.h"
 
 typedef enum {
     PD_VERDICT_BASELINE,
@@ -24,6 +24,7 @@ typedef struct {
 
     /* The rest is over the pairs: the seeds on which both sides have a point in common. */
     int pairs;
+    int unpaired_jobs; /* that only one side has */
     PdBasis basis;
     double old[PD_MEASURES], new[PD_MEASURES]; /* means at that point */
     double tolerance;                          /* the most of any pair */

@@ -15,6 +15,7 @@ typedef struct {
     double progress; /* by the job's yardstick; NAN to go by samples */
     /* With a metric for progress, a job that has the metric early must still do these; or NAN. */
     double samples;
+    double samples_to_best; /* tells whether two jobs with one best metric learnt alike */
 } PdGoal;
 
 /* Where a job got: to its target, or else as far as it did. */
@@ -24,8 +25,24 @@ PdGoal pd_goal_of(const PdCourse *course);
  * a job with the same yardstick and subject. */
 PdGoal pd_goal_within(PdGoal goal, const PdCourse *course);
 
-/* The share of the goal that the job left undone; 0 if it got there. */
-double pd_goal_shortfall(PdGoal goal, const PdCourse *course);
+/* The shares of a goal that a job left undone; 0 if it got there. */
+typedef struct {
+    double progress, samples;
+} PdShortfall;
+
+PdShortfall pd_goal_shortfall(PdGoal goal, const PdCourse *course);
+
+/* The job's totals at the goal. */
+PdMilestone pd_goal_point(const PdCourse *course, PdGoal goal);
+
+/* Adds up what pd_effort gives, a job at a time. It starts as zeros. */
+typedef struct {
+    PdOutcome sums;
+    int jobs;
+} PdEffort;
+
+void pd_effort_add(PdEffort *effort, const PdJobOutcome *job, PdMilestone point);
+PdOutcome pd_effort_finish(PdEffort effort);
 
 /* What a run took for its jobs to get to their `goals`, one for each: times and accounts are means
  * over the jobs, and steps, samples, GPU-hours and cost are sums. The rest is as at the end. */
@@ -34,12 +51,16 @@ PdOutcome pd_effort(const PdJobOutcomes *jobs, const PdGoal *goals, int only);
 /* The same, to where each job got. */
 PdOutcome pd_own_effort(const PdJobOutcomes *jobs, int only);
 
+/* A sweep that holds only totals says that a job reached its target, but not when. */
+bool pd_target_time_is_unknown(const PdJobOutcome *job);
+
 /* What a comparison went by. */
 typedef enum {
     PD_BASIS_NONE, /* the runs have no point in common */
     PD_BASIS_TARGET,
     PD_BASIS_PROGRESS,
     PD_BASIS_SAMPLES,
+    PD_BASIS_END,   /* of runs that reached their targets at unknown times */
     PD_BASIS_MIXED, /* one for some jobs or seeds, and another for others */
 } PdBasis;
 
@@ -48,25 +69,3 @@ PdBasis pd_basis_join(PdBasis one, PdBasis other);
 
 /* "to the target", "to equal progress" and so on. */
 const char *pd_basis_text(PdBasis basis);
-
-/* Seconds saved. They add up to the difference in time. */
-typedef struct {
-    double steps_s;              /* by needing fewer steps */
-    double spent_s[PD_ACCOUNTS]; /* within steps, and in pauses */
-} PdSavings;
-
-/* Adds `share` of `part` to `sum`. */
-void pd_savings_add(PdSavings *sum, PdSavings part, double share);
-
-/* Two runs at the furthest point that both reached: their targets; or else equal progress, with a
- * learner; or else equal samples. */
-typedef struct {
-    PdBasis basis;      /* if it is none, nothing else is set */
-    PdOutcome old, new; /* as pd_effort gives them */
-    PdSavings saved;    /* by the new run */
-    double tolerance;   /* how far the ratio of their times may be off, as a share */
-} PdMatch;
-
-/* Jobs are paired in order; if the runs have unlike numbers of them, by name, and the others are
- * left out. `only` is among the new run's. */
-PdMatch pd_match_runs(const PdJobOutcomes *old, const PdJobOutcomes *new, int only);

@@ -2,6 +2,7 @@
 
 #include "base/arrays.h"
 #include "study/gate_work.h"
+#include "study/match.h"
 
 #include <string.h>
 
@@ -29,14 +30,31 @@ PdMeasure pd_check_measure(const PdCheck *check)
     return measure;
 }
 
+static bool wants_less(const PdCheck *check)
+{
+    return isfinite(check->max) || check->fail_if == PD_FAIL_IF_HIGHER;
+}
+
 /* Steps and samples are a price if there must not be more of them, and otherwise an output. */
 static bool needs_equal_work(const PdCheck *check)
 {
     PdMeasure measure = pd_check_measure(check);
     if (measure == PD_STEPS || measure == PD_SAMPLES) {
-        return isfinite(check->max) || check->fail_if == PD_FAIL_IF_HIGHER;
+        return wants_less(check);
     }
     return measure < PD_MEASURES && pd_measure_is_effort(measure);
+}
+
+/* Such as "workers.0.compute_s": a total that a run shrinks by stopping early. */
+static bool is_total_by_path(const PdCheck *check)
+{
+    const char *dot = strrchr(check->metric, '.');
+    return dot != NULL && g_str_has_suffix(dot, "_s") && g_strv_contains(pd_measure_names, dot + 1);
+}
+
+static double slack_of(const PdCheck *check)
+{
+    return (isnan(check->tolerance) ? usual_slack : check->tolerance) + rounding;
 }
 
 static void note_accounts(PdReading *reading, PdOutcome effort)
@@ -50,6 +68,7 @@ static void note_accounts(PdReading *reading, PdOutcome effort)
 /* What a check's runs took, once they are held to equal work. */
 typedef struct {
     const char *fault; /* if they did less */
+    const char *delay; /* if they did it all, but learnt more slowly */
     PdBasis basis;
     PdOutcome effort, divisor;
 } Efforts;
@@ -72,10 +91,12 @@ static GArray *expected_work(PdCheckRuns runs, PdCheckFinding *finding)
 
 static Efforts hold_to_work(const PdCheck *check, const GArray *work, const GPtrArray *runs)
 {
-    double slack = (isnan(check->tolerance) ? usual_slack : check->tolerance) + rounding;
-    Efforts efforts = {.fault = pd_work_fault(work, runs, slack)};
+    Efforts efforts = {.fault = pd_work_fault(work, runs, slack_of(check))};
     if (efforts.fault == NULL) {
         efforts.effort = pd_work_effort(work, runs, &efforts.basis);
+        bool guards_time = pd_check_measure(check) == PD_TIME_S && !isnan(check->tolerance) &&
+                           check->fail_if != PD_FAIL_IF_LOWER;
+        efforts.delay = guards_time ? pd_work_delay(work, runs, slack_of(check)) : NULL;
         return efforts;
     }
     for (guint seed = 0; seed < runs->len; seed++) {
@@ -85,7 +106,8 @@ static Efforts hold_to_work(const PdCheck *check, const GArray *work, const GPtr
     return efforts;
 }
 
-static Efforts hold_to_divisor(const GPtrArray *runs, const GPtrArray *divisors)
+static Efforts hold_to_divisor(const PdCheck *check, const GPtrArray *runs,
+                               const GPtrArray *divisors)
 {
     Efforts efforts = {0};
     for (guint seed = 0; seed < runs->len; seed++) {
@@ -93,6 +115,11 @@ static Efforts hold_to_divisor(const GPtrArray *runs, const GPtrArray *divisors)
         pd_outcome_add(&efforts.effort, match.new, 1.0 / runs->len);
         pd_outcome_add(&efforts.divisor, match.old, 1.0 / runs->len);
         efforts.basis = pd_basis_join(efforts.basis, match.basis);
+        if (needs_equal_work(check) && (match.basis == PD_BASIS_NONE || isinf(match.tolerance))) {
+            efforts.fault = "a run and its divisor have no point at which they can be compared";
+        } else if (needs_equal_work(check) && match.old_unpaired > 0) {
+            efforts.fault = "a run lacks a job that the divisor has";
+        }
         const PdJobOutcomes *jobs = runs->pdata[seed];
         for (int j = 0; j < pd_length(jobs); j++) {
             PdMatch of_job = pd_match_runs(divisors->pdata[seed], jobs, j);
@@ -106,15 +133,22 @@ static Efforts hold_to_divisor(const GPtrArray *runs, const GPtrArray *divisors)
 
 /* Fills in the finding's accounts, and its value if that needs equal work. Returns the fault of
  * runs that did less than they should, or NULL. */
-static const char *weigh_work(PdCheckRuns runs, PdCheckFinding *finding)
+static const char *weigh_work(PdCheckRuns runs, PdCheckFinding *finding, const char **delay)
 {
     const PdCheck *check = finding->check;
     g_autoptr(GArray) work = expected_work(runs, finding);
     Efforts efforts = hold_to_work(check, work, runs.own);
     const char *fault = efforts.fault;
+    *delay = efforts.delay;
     note_accounts(&finding->new, efforts.effort);
     if (check->over != NULL) {
-        efforts = hold_to_divisor(runs.own, runs.divisors);
+        efforts = hold_to_divisor(check, runs.own, runs.divisors);
+        if (efforts.fault == NULL && is_total_by_path(check) && wants_less(check)) {
+            g_autoptr(GArray) divisor_work = pd_work_of(runs.divisors);
+            efforts.fault = pd_work_fault(divisor_work, runs.own, slack_of(check)) != NULL
+                                ? "a run does less work than its divisor"
+                                : NULL;
+        }
         fault = efforts.fault != NULL ? efforts.fault : fault;
         if (check->work->len == 0 && runs.as_written == NULL) {
             finding->old_is_divisor = true;
@@ -184,7 +218,8 @@ void pd_check_judge(PdCheck *check, PdCheckRuns runs, bool updates, PdCheckFindi
         check->work = pd_work_of(runs.own);
     }
     double value_at_ends = finding->new.value;
-    const char *work_fault = weigh_work(runs, finding);
+    const char *delay = NULL;
+    const char *work_fault = weigh_work(runs, finding, &delay);
     const char *bound_fault = judge_bounds(check, finding->new.value);
     if (updates) {
         check->expected = finding->new;
@@ -193,6 +228,7 @@ void pd_check_judge(PdCheck *check, PdCheckRuns runs, bool updates, PdCheckFindi
         finding->new.value = value_at_ends;
     }
     const char *change_fault = judge_change(finding);
+    change_fault = change_fault != NULL ? change_fault : delay;
     finding->compared = lacks_work(check) ? NULL : finding->compared;
     finding->is_broken =
         !isfinite(finding->new.value) && work_fault == NULL && finding->diverged == 0;

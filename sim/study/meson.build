@@ -5,6 +5,7 @@ sim_sources += files(
   'gate.c',
   'gate_judge.c',
   'gate_work.c',
+  'match.c',
   'pool.c',
   'runner.c',
   'slurm.c',

@@ -1,13 +1,14 @@
 #include "study/tuning.h"
 
 #include "base/arrays.h"
-#include "study/equal_work.h"
+#include "study/match.h"
 
 /* A candidate's runs on the tuning seeds. */
 typedef struct {
     GPtrArray *runs; /* of PdJobOutcomes; empty for one that failed */
     int failed, missed, diverged;
-    double mean; /* of the goal, over the runs that ended well */
+    double samples; /* that they had applied at their ends */
+    double mean;    /* of the goal, over the runs that ended well */
 } Score;
 
 static void score_clear(Score *score)
@@ -36,6 +37,7 @@ static Score score_of(const PdStudy *study, const PdRunner *runner, const PdSetu
             needs_equal_work(study) ? pd_own_effort(jobs, PD_ALL_JOBS) : pd_jobs_outcome(jobs);
         score.missed += pd_outcome_missed(&outcome);
         score.diverged += outcome.diverged;
+        score.samples += outcome.value[PD_SAMPLES];
         score.mean += outcome.value[study->tuning_goal];
     }
     score.mean =
@@ -79,7 +81,9 @@ static bool beats(const PdStudy *study, const Score *a, const Score *b)
         return a->diverged < b->diverged;
     }
     if (needs_equal_work(study)) {
-        return standing_of(study, a, b).ratio < 1;
+        /* There is no ratio if failures left one of them with nothing done. */
+        double ratio = standing_of(study, a, b).ratio;
+        return isnan(ratio) ? b->samples == 0 && a->samples > 0 : ratio < 1;
     }
     return study->tuning_wants_more ? a->mean > b->mean : a->mean < b->mean;
 }

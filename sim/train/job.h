@@ -105,6 +105,10 @@ void pd_job_roll_back(PdJob *job);
 PdLogbook pd_job_open_logbook(const PdJobSpec *spec, double target);
 void pd_job_note_target(PdJob *job);
 void pd_job_note_step(PdJob *job);
+void pd_job_note_end(PdJob *job, bool metric_was_due);
+
+/* Whether the learner has been evaluated since the last step that was recorded. */
+bool pd_job_has_fresh_metric(const PdJob *job);
 
 /* stall.c. Appends who waits for what, unless the job has ended. */
 void pd_job_describe_stall(const PdJob *job, GString *text);

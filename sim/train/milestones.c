@@ -58,17 +58,27 @@ void pd_job_note_target(PdJob *job)
     }
 }
 
+bool pd_job_has_fresh_metric(const PdJob *job)
+{
+    return job->learner != NULL && job->learner->evaluations != job->recorded_evaluations;
+}
+
 void pd_job_note_step(PdJob *job)
 {
+    bool has_news = job->logbook.course.yardstick != PD_BY_METRIC || pd_job_has_fresh_metric(job);
+    if (has_news && job->result.ended_by == NULL) {
+        pd_logbook_add(&job->logbook, milestone_now(job));
+    }
+}
+
+void pd_job_note_end(PdJob *job, bool metric_was_due)
+{
     PdCourse *course = &job->logbook.course;
-    bool has_ended = job->result.ended_by != NULL;
-    if (course->yardstick == PD_BY_METRIC && !has_ended &&
-        job->learner->evaluations == job->recorded_evaluations) {
-        return;
+    course->end = milestone_now(job);
+    PdMilestone last = course->end;
+    /* A run that goes on is not evaluated here, so this metric would favour stopping early. */
+    if (course->yardstick == PD_BY_METRIC && !metric_was_due) {
+        last.progress = NAN;
     }
-    PdMilestone now = milestone_now(job);
-    pd_logbook_add(&job->logbook, now);
-    if (has_ended) {
-        course->end = now;
-    }
+    pd_logbook_add(&job->logbook, last);
 }

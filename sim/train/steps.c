@@ -140,7 +140,7 @@ static void record_step(PdJob *job)
     const PdSink *sink = job->world->sink;
     const PdLearner *learner = job->learner;
     pd_job_note_step(job);
-    bool is_fresh = learner != NULL && learner->evaluations != job->recorded_evaluations;
+    bool is_fresh = pd_job_has_fresh_metric(job);
     job->recorded_evaluations = learner != NULL ? learner->evaluations : 0;
     if (sink->step == NULL) {
         return;
@@ -163,11 +163,13 @@ static void record_step(PdJob *job)
 static void end_job(PdJob *job)
 {
     job->result.time_s = pd_now(job->world) - job->spec->start_s;
+    bool metric_was_due = pd_job_has_fresh_metric(job);
     if (job->learner != NULL && job->learner->class->evaluate != NULL) {
         job->learner->class->evaluate(job->learner);
         note_metric(job);
     }
     pd_job_note_target(job);
+    pd_job_note_end(job, metric_was_due);
 }
 
 /* The exchange that called cannot be freed under its feet, so the team changes in an event of its
@@ -197,7 +199,6 @@ void pd_job_meet_time_limit(void *data)
         pd_job_roll_back(job);
     }
     end_job(job);
-    pd_job_note_step(job);
     pd_engine_set_timer(job->world->engine, &job->review, pd_now(job->world));
 }
 

@@ -56,7 +56,7 @@ static void scaling_heat_map_and_cdf_show_the_rows(void)
     json_auto_t *line = series_rows("made/plots/scaling.dat", "base");
     g_assert_true(cell(line, 0, 0) == 4 && cell(line, 0, 1) == 120 && cell(line, 1, 0) == 64);
     assert_near(cell(line, 1, 3), 11 + t_of_two(), 1e-6);
-    json_auto_t *cells = series_rows("made/plots/heatmap.dat", "Time to the target (s)");
+    json_auto_t *cells = series_rows("made/plots/heatmap.dat", "Time to the end (s)");
     g_assert_cmpuint(json_array_size(cells), ==, 3);
     g_assert_true(cell(cells, 2, 0) == 1 && cell(cells, 2, 1) == 1 && cell(cells, 2, 2) == 30);
     json_auto_t *half = series_rows("made/plots/cdf.dat", "mine, nodes 64");

@@ -96,7 +96,7 @@ static void each_job_has_a_row_and_the_verdict_is_on_their_mean(void)
     assert_near(number_at(report, "rows.1.time_s"), 18, 1e-4);
     g_autoptr(PdTable) table =
         pd_table_read("two/results.csv", (const char *[]){"job", NULL}, NULL);
-    g_assert_cmpint(pd_table_rows(table), ==, 2 * 2 * 2);
+    g_assert_cmpint(pd_table_rows(table), ==, 8); /* two variants, seeds and jobs */
     g_assert_cmpstr(pd_table_text(table, 1, "job"), ==, "long");
 
     g_autofree char *text = read_file("two/results.csv");

@@ -1,4 +1,4 @@
-foreach name : ['accounts', 'equal_work', 'gate', 'logbook', 'neighbours', 'properties']
+foreach name : ['accounts', 'equal_work', 'gate', 'logbook', 'neighbours', 'properties', 'unlike_runs']
   program = executable(
     'test-' + name,
     name + '.c',

@@ -110,7 +110,8 @@ static void a_variant_that_is_never_behind_is_never_slower(void)
             g_strdup_printf("{stop: %s, workload.gradient: %s}", draw_stop(&random), gradient);
         json_auto_t *report = compare(baseline, variant);
         g_assert_cmpstr(row_text(report, 1, "verdict"), !=, "slower");
-        if (strcmp(gradient, "200MB") == 0) {
+        g_assert_cmpstr(fails ? row_text(report, 1, "verdict") : "", !=, "faster");
+        if (!fails && strcmp(gradient, "200MB") == 0) {
             g_assert_cmpstr(row_text(report, 1, "verdict"), ==, "no detectable difference");
         }
     }

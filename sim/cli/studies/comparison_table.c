@@ -117,6 +117,10 @@ static void print_notes(const PdSweep *sweep, const char *name, const char *poin
     if (result == baseline || result->pairs == 0) {
         return;
     }
+    if (result->unpaired_jobs > 0) {
+        printf("  %s is compared on the jobs that the baseline has too; left out: %d\n", name,
+               result->unpaired_jobs);
+    }
     print_common_point(name, result, baseline);
     if (result->verdict != PD_VERDICT_NO_DIFFERENCE &&
         !is_alike(result->new[PD_TIME_S], result->old[PD_TIME_S])) {

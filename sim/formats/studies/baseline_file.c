@@ -61,12 +61,15 @@ const PdOption pd_reading_keys[] = {
 };
 
 const PdOption pd_work_keys[] = {
+    PD_KEY_TEXT(PdWork, job, "job", PD_UNSET, "The job's name, where there are several"),
     PD_KEY(PdWork, target, "target", NUMBER, PD_UNSET, -G_MAXDOUBLE, G_MAXDOUBLE,
            "The target, if it was reached"),
     PD_KEY(PdWork, gain, "gain", NUMBER, PD_UNSET, 0, G_MAXDOUBLE,
            "The noise learner's progress, in samples at its base batch"),
     PD_KEY(PdWork, best, "best", NUMBER, PD_UNSET, -G_MAXDOUBLE, G_MAXDOUBLE,
            "A real learner's best metric; negated where lower is better"),
+    PD_KEY(PdWork, best_s, "best_s", NUMBER, PD_UNSET, 0, G_MAXDOUBLE,
+           "When it first had that metric, in seconds"),
     PD_KEY(PdWork, samples, "samples", NUMBER, PD_REQUIRED, 0, G_MAXDOUBLE, "Samples"),
     {0},
 };
@@ -101,11 +104,14 @@ static bool apply_set(const PdCheck *check, GError **error)
 
 static bool read_work(const PdNode *list, GArray *work, GError **error)
 {
-    if (list != NULL && !pd_node_expect(list, PD_NODE_LIST, "'work'", error)) {
+    if (list == NULL) {
+        return true;
+    }
+    if (!pd_node_expect(list, PD_NODE_LIST, "'work'", error)) {
         return false;
     }
     for (int i = 0; i < pd_node_count(list); i++) {
-        PdWork done = {NAN, NAN, NAN, NAN};
+        PdWork done = {.target = NAN, .gain = NAN, .best = NAN, .best_s = NAN};
         if (!pd_options_read(pd_node_at(list, i), "a job's work", pd_work_keys, &done, error)) {
             return false;
         }
@@ -247,9 +253,13 @@ static PdNode *reading_node(const PdCheck *check)
     for (guint i = 0; i < check->work->len; i++) {
         PdWork done = g_array_index(check->work, PdWork, i);
         PdNode *item = pd_node_append(work, pd_node_new(PD_NODE_MAP));
+        if (done.job != NULL) {
+            pd_node_set(item, "job", pd_node_new_text("%s", done.job));
+        }
         set_number(item, "target", done.target);
         set_number(item, "gain", done.gain);
         set_number(item, "best", done.best);
+        set_number(item, "best_s", done.best_s);
         set_number(item, "samples", done.samples);
     }
     set_rounded(map, "step_count", reading->step_count);

@@ -10,8 +10,10 @@ enum {
 
 /* How far one job of one run got. What does not apply is NAN. */
 typedef struct {
+    const char *job;   /* its name, if the run has several; or NULL */
     double target;     /* the metric, if it reached that */
     double gain, best; /* its progress, by the one yardstick or the other */
+    double best_s;     /* when it first had its `best` */
     double samples;
 } PdWork;
 

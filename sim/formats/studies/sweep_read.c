@@ -173,11 +173,6 @@ static bool read_measure(const PdTable *table, int row, PdMeasure measure, PdOut
         *value = is_true(table, row, name);
         return true;
     }
-    if (measure == PD_TIME_TO_TARGET_S && !pd_table_has(table, name)) {
-        /* Such a sweep does not say if a run went on past its target. */
-        *value = outcome->value[PD_REACHED] == 1 ? outcome->value[PD_TIME_S] : NAN;
-        return true;
-    }
     if (outcome->failure != NULL || measure == PD_METRIC || measure == PD_REACHED ||
         measure == PD_COST || measure == PD_TIME_TO_TARGET_S) {
         return read_optional(table, row, name, NAN, value, error);
@@ -212,7 +207,7 @@ static bool read_row(const PdTable *table, int row, PdSweepRow *into, GError **e
     if (index < 0 || index >= MIN(pd_table_rows(table), PD_MOST_JOBS) || index != floor(index)) {
         return refuse_label(table, row, "job_index", error);
     }
-    g_array_set_size(into->jobs, MAX(into->jobs->len, (guint)index + 1));
+    g_array_set_size(into->jobs, (guint)MAX(pd_length(into->jobs), (int)index + 1));
     PdJobOutcome *job = &g_array_index(into->jobs, PdJobOutcome, (guint)index);
     if (job->name != NULL) {
         return pd_refuse_at(error, pd_table_place(table, row),

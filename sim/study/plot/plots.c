@@ -121,10 +121,12 @@ static const char *file_name(const Kind *kind, const char *label, GHashTable *us
 static GPtrArray *cases_to_draw(const PdFindings *findings, bool is_of_job)
 {
     GPtrArray *cases = g_ptr_array_new();
-    g_autoptr(GHashTable) folders = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) labels = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (int c = 0; c < pd_length(findings->cases); c++) {
-        const PdTrial *trial = pd_case_kept_trial(pd_case_at(findings, c));
-        if (trial != NULL && (g_hash_table_add(folders, (char *)trial->folder) || is_of_job)) {
+        const PdCase *of = pd_case_at(findings, c);
+        if (pd_case_kept_trial(of) != NULL &&
+            (is_of_job ||
+             g_hash_table_add(labels, pd_case_label(findings, of, findings->job_factor)))) {
             g_ptr_array_add(cases, findings->cases->pdata[c]);
         }
     }
@@ -280,11 +282,11 @@ static void note_shortfalls(PdPlotting *plotting)
         }
     }
     if (cases > 0) {
-        pd_plotting_note(
-            plotting,
-            "in %d of %u cases (first: %s) a run failed, diverged or missed the target, so they "
-            "have no time to it; the table counts those runs",
-            cases, findings->cases->len, first);
+        pd_plotting_note(plotting,
+                         "in %d of %u cases (first: %s) a run failed, diverged, stalled or missed "
+                         "the target, so they "
+                         "have no time; the table counts those runs",
+                         cases, findings->cases->len, first);
     }
 }
 

@@ -1,4 +1,5 @@
 #include "study/plot/kinds/estimates.h"
+#include "study/match.h"
 
 #include <math.h>
 
@@ -106,7 +107,9 @@ PdSpeedup pd_case_speedup(const PdPlotting *plotting, const PdCase *of)
     PdBasis basis = PD_BASIS_NONE;
     for (int t = 0; baseline != NULL && t < pd_length(of->trials); t++) {
         const PdTrial *trial = pd_trial_at(of, t);
-        const PdTrial *rival = find_seed(baseline, trial->seed, t);
+        bool are_single = of->trials->len == 1 && baseline->trials->len == 1;
+        const PdTrial *rival =
+            are_single ? pd_trial_at(baseline, 0) : find_seed(baseline, trial->seed, t);
         if (trial->jobs->len == 0 || trial->outcome.diverged ||
             (rival != NULL && rival->outcome.diverged)) {
             return none;
