@@ -22,7 +22,9 @@ struct PdCollectives {
     PdInstance *policy;
     PdGraph measured; /* the platform, with its links as the policy last saw them */
     uint64_t measured_state;
-    PdRouter *router; /* on that graph, once the policy has replanned */
+    bool *is_in_reach; /* of each link; NULL until one changes */
+    double *actual;    /* the true bandwidths when the links were last measured */
+    PdRouter *router;  /* on that graph, once the policy has replanned */
     PdGroup group;
     double *reduce_s_per_byte; /* of each GPU */
     GHashTable *plans;         /* of Sized, by bytes */
@@ -81,6 +83,8 @@ void pd_collectives_free(PdCollectives *collectives)
     pd_router_free(collectives->router);
     pd_instance_free(collectives->policy);
     g_free(collectives->reduce_s_per_byte);
+    g_free(collectives->is_in_reach);
+    g_free(collectives->actual);
     g_free((void *)collectives->measured.bandwidth);
     g_free((void *)collectives->group.gpu);
     g_free(collectives);
@@ -165,7 +169,30 @@ void pd_collectives_start(PdCollectives *collectives, double bytes)
     collectives->playback = pd_playback_start(world->engine, sized->schedule, &setup);
 }
 
-/* A runtime times its own transfers, so it sees each link's bandwidth, blurred like the rest. */
+/* Whether a link that the job might use has changed since it last looked. */
+static bool notice_changes(PdCollectives *self)
+{
+    const PdWorld *world = self->job->world;
+    uint64_t state = pd_engine_link_state(world->engine);
+    if (state == self->measured_state) {
+        return false;
+    }
+    self->measured_state = state;
+    if (self->is_in_reach == NULL) {
+        self->is_in_reach = pd_job_links_in_reach(self->job);
+        self->actual = pd_copy(self->measured.bandwidth, world->graph->links);
+    }
+    const double *now = pd_engine_bandwidths(world->engine);
+    bool has_changed = false;
+    for (int link = 0; link < world->graph->links; link++) {
+        has_changed |= self->is_in_reach[link] && now[link] != self->actual[link];
+        self->actual[link] = now[link];
+    }
+    return has_changed;
+}
+
+/* A runtime times its own transfers, so it sees the bandwidth of each link in its reach, blurred
+ * like the rest. */
 static double *measure_links(const PdCollectives *self)
 {
     const PdJob *job = self->job;
@@ -174,7 +201,9 @@ static double *measure_links(const PdCollectives *self)
     PdRandom random = {(uint32_t)world->scenario->seed, PD_DRAW_LINK_OBSERVATION,
                        (uint64_t)job->step, 0};
     for (int link = 0; link < world->graph->links; link++) {
-        if (measured[link] != world->graph->bandwidth[link]) {
+        if (!self->is_in_reach[link]) {
+            measured[link] = self->measured.bandwidth[link];
+        } else if (measured[link] != world->graph->bandwidth[link]) {
             random.index = (uint64_t)link;
             measured[link] *= pd_random_factor(&random, job->spec->observe.noise);
         }
@@ -191,11 +220,10 @@ double pd_collectives_control(PdCollectives *collectives)
 {
     PdWorld *world = collectives->job->world;
     PdInstance *policy = collectives->policy;
-    uint64_t state = pd_engine_link_state(world->engine);
     double cost_s = 0;
-    if (policy->hooks.allreduce.replan != NULL && state != collectives->measured_state &&
-        collectives->job->step > collectives->job->formed_step && collectives->group.ranks > 1) {
-        collectives->measured_state = state;
+    if (policy->hooks.allreduce.replan != NULL &&
+        collectives->job->step > collectives->job->formed_step && collectives->group.ranks > 1 &&
+        notice_changes(collectives)) {
         g_autofree double *measured = measure_links(collectives);
         PdAllreduceView view = {&policy->host, &collectives->group,
                                 collectives->job->spec->workload->gradient_bytes};

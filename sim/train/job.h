@@ -90,6 +90,8 @@ void pd_job_release(PdJob *job, PdWorker *const *workers, int count);
 /* team.c. Starts the job, answers failures, and clears up after its end. */
 void pd_job_review(void *data);
 void pd_job_disband(PdJob *job);
+/* Marks the links that a route of the job might pass. The caller frees the marks. */
+bool *pd_job_links_in_reach(const PdJob *job);
 /* Whether a job without a team must go back to its checkpoint, even if all its GPUs return. */
 bool pd_job_has_lost_state(const PdJob *job);
 

@@ -183,6 +183,17 @@ static bool *find_foreign_vertices(const PdJob *job)
     return is_foreign;
 }
 
+bool *pd_job_links_in_reach(const PdJob *job)
+{
+    const PdGraph *graph = job->world->graph;
+    g_autofree bool *is_foreign = find_foreign_vertices(job);
+    bool *is_in_reach = pd_new(bool, graph->links);
+    for (int link = 0; link < graph->links; link++) {
+        is_in_reach[link] = !is_foreign[graph->from[link]] && !is_foreign[graph->to[link]];
+    }
+    return is_in_reach;
+}
+
 /* Whether the team must stop now. If it only could be better, it notes that for the step's end. */
 static bool is_broken(PdJob *job, const bool *usable)
 {
@@ -197,13 +208,11 @@ static bool is_broken(PdJob *job, const bool *usable)
     }
     /* The routes are found before the team's network hears of the failure. */
     g_autofree bool *is_used = pd_router_links_used(job->exchange->class->routes(job->exchange));
-    g_autofree bool *is_foreign = find_foreign_vertices(job);
-    const PdGraph *graph = job->world->graph;
-    for (int link = 0; link < graph->links; link++) {
+    g_autofree bool *is_in_reach = pd_job_links_in_reach(job);
+    for (int link = 0; link < job->world->graph->links; link++) {
         PdLinkNews news = pd_team_network_refresh(job->network, job->world, link);
-        bool could_help = !is_foreign[graph->from[link]] && !is_foreign[graph->to[link]];
         is_broken |= news == PD_LINK_LOST && is_used[link];
-        job->wants_new_team |= news == PD_LINK_RETURNED && could_help;
+        job->wants_new_team |= news == PD_LINK_RETURNED && is_in_reach[link];
     }
     return is_broken;
 }

@@ -103,6 +103,11 @@ static PdResults *run_jobs(const PdScenario *scenario, int only, const PdSink *s
 PdResults *pd_train(const PdScenario *scenario, const PdSink *sink, PdPulse *pulse, GError **error)
 {
     g_autoptr(PdResults) results = run_jobs(scenario, -1, sink, pulse, error);
+    if (results != NULL && scenario->lists_jobs && scenario->jobs->len == 1) {
+        PdJobResult *only = &g_array_index(results->jobs, PdJobResult, 0);
+        only->alone_s = only->time_s;
+        return g_steal_pointer(&results);
+    }
     for (int i = 0; results != NULL && scenario->lists_jobs && i < pd_length(scenario->jobs); i++) {
         /* Alone, a job may meet other failures and never end. That leaves its slowdown unknown. */
         g_autoptr(PdResults) alone = run_jobs(scenario, i, &(PdSink){0}, pulse, NULL);

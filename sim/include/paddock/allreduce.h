@@ -16,7 +16,8 @@ typedef struct PdAllreduceHooks {
      * called once for each bucket size. Required. */
     PdPlan *(*plan)(void *state, const PdAllreduceView *view);
     /* Asked between steps, when a link was measured at another bandwidth than before; `measured`
-     * holds every link's. True drops the plans, so that `plan` is called again. Optional. */
+     * holds every link's, though links that the job cannot use keep their first. True drops the
+     * plans, so that `plan` is called again. Optional. */
     bool (*replan)(void *state, const PdAllreduceView *view, const double *measured);
     /* The tool behind `paddock synth`. It returns as `plan` does, and once host->progress says to
      * stop, with the best plan so far. Optional. */
