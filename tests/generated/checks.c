@@ -1,0 +1,152 @@
+/* What must hold of every run, checked on drawn scenarios. A failure prints its scenario.
+ * Usage: test-generated [COUNT [FIRST]], for the scenarios of those numbers. */
+#include "draw.h"
+
+#include "formats/scenario_file.h"
+#include "formats/summary.h"
+#include "formats/trace_reader.h"
+#include "plan/bound.h"
+#include "support/program.h"
+
+#include <stdlib.h>
+
+enum {
+    USUAL_COUNT = 40
+};
+
+/* The scenario under test. */
+static Drawn drawn;
+
+G_GNUC_PRINTF(1, 2) static void complain(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_printerr("%s: %s\n%s\n", g_test_get_path(), text, drawn.yaml);
+    g_test_fail_printf("%s", text);
+}
+
+/* Every disturbance ends, so every run must. NULL if it does not. */
+static json_t *run(const char *flags)
+{
+    g_auto(Outcome) outcome = paddock("run drawn.yaml --json %s", flags);
+    if (outcome.status != 0) {
+        complain("run %s ended with status %d: %s", flags, outcome.status, outcome.err);
+        return NULL;
+    }
+    return json_loads(outcome.out, 0, NULL);
+}
+
+static double job_number(const json_t *summary, int job, const char *key)
+{
+    return pd_json_get(pd_summary_job(summary, job), key);
+}
+
+static void expect_near(const char *what, double value, double expected, double relative)
+{
+    if (!(fabs(value - expected) <= relative * expected)) {
+        complain("%s is %.9g, not %.9g", what, value, expected);
+    }
+}
+
+static void time_and_samples_add_up(const json_t *job)
+{
+    const json_t *workers = json_object_get(job, "workers");
+    for (size_t i = 0; i < json_array_size(workers); i++) {
+        double sum_s = 0;
+        for (PdAccount account = 0; account < PD_ACCOUNTS; account++) {
+            sum_s += fabs(pd_json_get(json_array_get(workers, i), pd_account_key(account)));
+        }
+        expect_near("the sum of a worker's accounts", sum_s, pd_json_get(job, "time_s"), 1e-9);
+    }
+    double samples = pd_json_get(job, "samples") + pd_json_get(job, "dropped_samples") +
+                     pd_json_get(job, "lost_samples") + pd_json_get(job, "unfinished_samples");
+    expect_near("the sum of the samples", samples, pd_json_get(job, "issued_samples"), 0);
+}
+
+static void check_collective(void *bounds, const PdCollectiveRecord *record)
+{
+    const PdBound *bound = ((GPtrArray *)bounds)->pdata[record->job];
+    double took_s = record->end_s - record->start_s;
+    /* Traces are rounded to the nanosecond. */
+    if (bound != NULL && took_s + 2e-9 < pd_bound_time(bound, record->bytes) * (1 - 1e-6)) {
+        complain("an allreduce took %.9g s, below its bound of %.9g s", took_s,
+                 pd_bound_time(bound, record->bytes));
+    }
+}
+
+/* Disturbances only take from links, so the bound of the sound platform holds throughout. A job
+ * that shrank has another. */
+static void no_collective_beats_its_bound(const json_t *summary)
+{
+    g_autoptr(PdNode) document = pd_scenario_load("drawn.yaml", NULL, NULL);
+    g_autoptr(PdScenario) scenario = pd_scenario_read(document, NULL);
+    g_autoptr(GPtrArray) bounds = g_ptr_array_new_with_free_func((GDestroyNotify)pd_bound_free);
+    for (int job = 0; job < drawn.jobs; job++) {
+        const GArray *gpus = g_array_index(scenario->jobs, PdJobSpec, job).gpus;
+        PdGroup group = {pd_platform_graph(scenario->platform), (int)gpus->len,
+                         (const int *)gpus->data};
+        g_ptr_array_add(bounds,
+                        job_number(summary, job, "resizes") == 0 ? pd_bound_new(&group) : NULL);
+    }
+    g_assert_true(
+        pd_traces_replay("run", &(PdSink){.collective = check_collective, .data = bounds}, NULL));
+}
+
+static void expect_same_times(const json_t *summary, const char *flags, double relative)
+{
+    json_auto_t *other = run(flags);
+    for (int job = 0; other != NULL && job < drawn.jobs; job++) {
+        g_autofree char *what = g_strdup_printf("job %d's time with %s", job, flags);
+        expect_near(what, job_number(other, job, "time_s"), job_number(summary, job, "time_s"),
+                    relative);
+    }
+}
+
+/* The second job is taken away, as that leaves the first its draws. */
+static void time_alone_is_that_of_a_run_alone(const json_t *summary)
+{
+    json_auto_t *alone = drawn.jobs > 1 ? run("--set jobs.1=null") : json_deep_copy(summary);
+    if (alone != NULL) {
+        expect_near("alone_s", job_number(summary, 0, "alone_s"), job_number(alone, 0, "time_s"),
+                    1e-6);
+    }
+}
+
+static void check_scenario(const void *number)
+{
+    drawn_clear(&drawn);
+    drawn = draw_scenario(GPOINTER_TO_INT(number));
+    write_file("drawn.yaml", "%s", drawn.yaml);
+    json_auto_t *summary = run("--out run --force");
+    if (summary == NULL) {
+        return;
+    }
+    for (int job = 0; job < drawn.jobs; job++) {
+        time_and_samples_add_up(pd_summary_job(summary, job));
+    }
+    no_collective_beats_its_bound(summary);
+    if (drawn.is_comparable) {
+        expect_same_times(summary, "--set fidelity=exact", drawn.links_change ? 0.03 : 0.01);
+    }
+    g_autofree char *elsewhere =
+        g_strdup_printf("--set 'disturbances.0=%s'", drawn.fault_elsewhere);
+    expect_same_times(summary, elsewhere, 1e-6);
+    time_alone_is_that_of_a_run_alone(summary);
+}
+
+int main(int argc, char **argv)
+{
+    test_init(&argc, &argv);
+    g_test_set_nonfatal_assertions();
+    int count = argc > 1 ? (int)strtol(argv[1], NULL, 10) : USUAL_COUNT;
+    int first = argc > 2 ? (int)strtol(argv[2], NULL, 10) : 0;
+    for (int number = first; number < first + count; number++) {
+        g_autofree char *name = g_strdup_printf("/scenario/%d", number);
+        g_test_add_data_func(name, GINT_TO_POINTER(number), check_scenario);
+    }
+    int status = g_test_run();
+    drawn_clear(&drawn);
+    return status;
+}

@@ -1,0 +1,212 @@
+#include "draw.h"
+
+#include "base/random.h"
+
+#include <string.h>
+
+typedef struct {
+    PdRandom random;
+    GString *yaml;
+    int nodes, gpus_per_node; /* that jobs may use; one more node is spare */
+    int nics;
+    bool is_graph, is_large;
+    bool is_chaotic;
+    Drawn drawn;
+} Draw;
+
+static int between(Draw *draw, int least, int most)
+{
+    return least + pd_random_below(&draw->random, most - least + 1);
+}
+
+static bool one_in(Draw *draw, int count)
+{
+    return pd_random_below(&draw->random, count) == 0;
+}
+
+static const char *pick(Draw *draw, const char *const *choices)
+{
+    return choices[pd_random_below(&draw->random, (int)g_strv_length((char **)choices))];
+}
+#define PICK(draw, ...) pick(draw, (const char *const[]){__VA_ARGS__, NULL})
+
+/* Arguments are evaluated in no fixed order, so a call may draw in one of them at most. */
+#define ADD(draw, ...) g_string_append_printf((draw)->yaml, __VA_ARGS__)
+
+static void draw_nodes(Draw *draw)
+{
+    const char *inside = PICK(draw, "nvswitch-a100", "pcie3", "pcie4");
+    ADD(draw, "platform:\n  nodes:\n");
+    const int counts[] = {1, draw->nodes - 1, 1};
+    const char *nic = PICK(draw, "edr", "hdr", "eth25");
+    for (size_t group = 0; group < G_N_ELEMENTS(counts); group++) {
+        ADD(draw, "    - {count: %d, gpus: %d, gpu: %s, interconnect: %s, nics: %d, nic: %s}\n",
+            counts[group], draw->gpus_per_node, PICK(draw, "a100", "t4"), inside, draw->nics, nic);
+    }
+    if (one_in(draw, 2)) {
+        ADD(draw, "  fabric: {kind: fat-tree, radix: %d", draw->is_large ? 24 : 8);
+        ADD(draw, ", oversubscription: %d", between(draw, 1, 3));
+        ADD(draw, ", rails: %s}\n", PICK(draw, "true", "false"));
+    }
+}
+
+/* Each node is a full mesh of GPUs, each of which reaches all its NICs. */
+static void draw_graph(Draw *draw)
+{
+    int last_gpu = draw->gpus_per_node - 1;
+    ADD(draw, "platform:\n  gpus:\n");
+    ADD(draw, "    - {nodes: 'node[0-%d]', name: 'gpu[0-%d]', type: t4, forwards: %s}\n",
+        draw->nodes, last_gpu, PICK(draw, "true", "false"));
+    ADD(draw, "  switches: [{nodes: all, name: 'nic[0-%d]', kind: nic}, top]\n", draw->nics - 1);
+    ADD(draw, "  links:\n");
+    ADD(draw, "    - {nodes: all, between: ['gpu[0-%d]', 'nic[0-%d]'], bandwidth: 12GB/s}\n",
+        last_gpu, draw->nics - 1);
+    ADD(draw, "    - {nodes: all, between: ['nic[0-%d]', top], bandwidth: %dGB/s, latency: 2us}\n",
+        draw->nics - 1, between(draw, 2, 20));
+    if (last_gpu > 0) {
+        ADD(draw, "    - {nodes: all, between: ['gpu[0-%d]', 'gpu[0-%d]'], bandwidth: 40GB/s}\n",
+            last_gpu, last_gpu);
+    }
+}
+
+static void draw_workload(Draw *draw)
+{
+    if (!draw->is_large && one_in(draw, 3)) {
+        ADD(draw, "workload: cifar10\nstaleness_penalty: 1%%\n");
+        return;
+    }
+    ADD(draw, "workload:\n  samples: 5000\n  gradient: %s\n", PICK(draw, "1kB", "20MB", "400MB"));
+    ADD(draw, "  buckets: %d\n", between(draw, 1, 3));
+    ADD(draw, "  compute:\n    a100: {fixed: 20ms, per_sample: 0.2ms}\n"
+              "    t4: {fixed: 25ms, per_sample: 1ms, max_batch: 24}\n");
+}
+
+/* A job's policies, as keys of a flow map. */
+static void draw_policies(Draw *draw, int first_node)
+{
+    const char *batch =
+        PICK(draw, "static", "static", "dbs", "omnilearn", "pollux", "saddle", "oracle");
+    if (draw->is_large) {
+        ADD(draw, "allreduce: %s",
+            PICK(draw, "ring", "ring", "nccl", "hierarchical", "halving-doubling"));
+    } else if (one_in(draw, 3)) {
+        const char *sync = PICK(draw, "bsp", "bsp", "asp", "ssp", "consgd", "dynsgd", "sync-opt",
+                                "epsp", "flexrr");
+        ADD(draw, "servers: {shards: %d, at: [%d]}, sync: %s", between(draw, 1, 3), first_node,
+            sync);
+        draw->is_chaotic |= strcmp(sync, "bsp") != 0;
+        batch = strcmp(sync, "bsp") == 0 ? batch : "static";
+    } else {
+        ADD(draw, "allreduce: %s",
+            PICK(draw, "ring", "nccl", "nccl", "tree", "hierarchical", "halving-doubling",
+                 "{policy: tars, sends: 1000}"));
+    }
+    ADD(draw, ", batch: {policy: %s, global: %d}", batch, draw->is_large ? 2048 : 256);
+}
+
+/* Two jobs take the nodes' GPUs in turn, and so share links, or take half the nodes each. */
+static void draw_jobs(Draw *draw)
+{
+    int gpus = draw->nodes * draw->gpus_per_node;
+    int jobs = draw->drawn.jobs = gpus >= 4 && one_in(draw, 3) ? 2 : 1;
+    bool take_turns = one_in(draw, 2);
+    ADD(draw, "jobs:\n");
+    for (int job = 0; job < jobs; job++) {
+        int first = take_turns ? job : job * gpus / jobs;
+        int end = take_turns ? gpus : (job + 1) * gpus / jobs;
+        ADD(draw, "  - {gpus: [%d", first);
+        for (int gpu = first + (take_turns ? jobs : 1); gpu < end; gpu += take_turns ? jobs : 1) {
+            ADD(draw, ", %d", gpu);
+        }
+        ADD(draw, "], start: %s, ", job > 0 ? PICK(draw, "0s", "130ms") : "0s");
+        draw_policies(draw, first / draw->gpus_per_node);
+        ADD(draw, "}\n");
+    }
+}
+
+static void draw_streams(Draw *draw)
+{
+    ADD(draw, "  host: %s\n", PICK(draw, "onload", "gpu-server"));
+    ADD(draw,
+        "streams:\n  - {kind: checkpoint, rate: 2GB/s, for: 70ms, nodes: [0-%d], placement: %s}\n",
+        draw->nodes - 1, PICK(draw, "periodic", "random"));
+    ADD(draw, "contention: %s\n", PICK(draw, "none", "none", "reserve-core", "throttle"));
+    draw->drawn.links_change = true;
+}
+
+/* A disturbance of something in one node. All of them end. */
+static char *draw_disturbance(Draw *draw, int node, const char *kind)
+{
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "{kind: %s, at: %dms", kind, between(draw, 0, 300));
+    g_string_append_printf(text, ", for: %dms", between(draw, 1, 400));
+    if (g_str_has_prefix(kind, "slow")) {
+        g_string_append_printf(text, ", factor: %d", between(draw, 2, 9));
+    }
+    int gpu = node * draw->gpus_per_node + between(draw, 0, draw->gpus_per_node - 1);
+    if (g_str_has_suffix(kind, "gpu")) {
+        g_string_append_printf(text, ", gpu: %d}", gpu);
+    } else if (strcmp(kind, "fail-link") == 0 && draw->is_graph) {
+        g_string_append_printf(text, ", between: [node%d.nic0, top]}", node);
+    } else if (strcmp(kind, "fail-link") == 0 && strstr(draw->yaml->str, "fat-tree") == NULL) {
+        g_string_append_printf(text, ", between: [node%d.nic0, switch0]}", node);
+    } else {
+        g_string_append_printf(text, ", node: %d}", node);
+    }
+    return g_string_free(text, FALSE);
+}
+
+static const char *draw_kind(Draw *draw)
+{
+    return PICK(draw, "slow-gpu", "slow-link", "slow-link", "fail-gpu", "fail-node", "fail-link");
+}
+
+static void draw_disturbances(Draw *draw)
+{
+    ADD(draw, "recovery: {mode: %s, checkpoint_every: 150ms, checkpoint: 9ms, restart: 30ms}\n",
+        PICK(draw, "restart", "shrink"));
+    /* The first changes nothing. It keeps a place for the fault elsewhere. */
+    ADD(draw, "disturbances:\n  - {kind: slow-gpu, gpu: 0, factor: 1}\n");
+    for (int count = between(draw, 0, 2); count > 0; count--) {
+        const char *kind = draw_kind(draw);
+        g_autofree char *text = draw_disturbance(draw, between(draw, 0, draw->nodes - 1), kind);
+        ADD(draw, "  - %s\n", text);
+        draw->is_chaotic |= g_str_has_prefix(kind, "fail");
+        draw->drawn.links_change |= strcmp(kind, "slow-link") == 0;
+    }
+    draw->drawn.fault_elsewhere = draw_disturbance(draw, draw->nodes, draw_kind(draw));
+}
+
+Drawn draw_scenario(int number)
+{
+    Draw draw = {.random = {(uint32_t)number, PD_DRAW_TEST, 0, 0}, .yaml = g_string_new(NULL)};
+    /* A ring of n GPUs has 2 n (n - 1) sends, so its shortcut begins at 101. */
+    draw.is_large = one_in(&draw, 8);
+    draw.gpus_per_node = 1 << between(&draw, 0, 2);
+    draw.nodes =
+        draw.is_large ? between(&draw, 92, 116) / draw.gpus_per_node : between(&draw, 2, 5);
+    draw.nics = between(&draw, 1, draw.gpus_per_node);
+    draw.is_graph = one_in(&draw, 3);
+    if (draw.is_graph) {
+        draw_graph(&draw);
+    } else {
+        draw_nodes(&draw);
+    }
+    if (one_in(&draw, 4)) {
+        draw_streams(&draw);
+    }
+    draw_workload(&draw);
+    draw_jobs(&draw);
+    draw_disturbances(&draw);
+    ADD(&draw, "jitter: %s\nstop: {steps: %d}\nseed: %d\n", PICK(&draw, "0", "5%"),
+        draw.is_large ? 2 : 10, number);
+    draw.drawn.is_comparable = !draw.is_chaotic;
+    draw.drawn.yaml = g_string_free(draw.yaml, FALSE);
+    return draw.drawn;
+}
+
+void drawn_clear(Drawn *drawn)
+{
+    g_free(drawn->yaml);
+    g_free(drawn->fault_elsewhere);
+}
