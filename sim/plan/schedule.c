@@ -40,6 +40,7 @@ typedef struct {
     Buffer *buffers;
     GHashTable *lanes;
     GArray *tasks, *earlier, *later; /* later[i] waits for earlier[i] */
+    bool has_collapsed;
 } Builder;
 
 static guint hash_lane(const void *key)
@@ -120,6 +121,7 @@ static bool list_moves(Builder *builder, bool exact, GError **error)
                          pattern,
                          NONE};
             g_array_append_val(builder->moves, move);
+            builder->has_collapsed = true;
         } else if (builder->moves->len + pd_pattern_send_count(pattern) <= PD_MAX_SENDS) {
             pd_pattern_each_send(pattern, placed->first_round, add_move, builder->moves);
         } else {
@@ -326,7 +328,7 @@ PdSchedule *pd_schedule_new(const PdPlan *plan, PdRouter *router, const int *gpu
     g_autoptr(GArray) later = pd_array_new(int);
     g_autoptr(GHashTable) lanes = g_hash_table_new_full(hash_lane, equal_lanes, g_free, NULL);
     g_autofree Buffer *buffers = pd_new(Buffer, plan->ranks);
-    Builder builder = {plan, router, gpu, moves, buffers, lanes, tasks, earlier, later};
+    Builder builder = {plan, router, gpu, moves, buffers, lanes, tasks, earlier, later, false};
     if (!list_moves(&builder, exact, error)) {
         return NULL;
     }
@@ -345,6 +347,7 @@ PdSchedule *pd_schedule_new(const PdPlan *plan, PdRouter *router, const int *gpu
     for (int i = 0; i < pd_length(later); i++) {
         schedule->dependants.item[i] = g_array_index(later, int, schedule->dependants.item[i]);
     }
+    schedule->may_be_unfolded = builder.has_collapsed && pd_plan_send_count(plan) <= MANY_SENDS;
     schedule->tasks = g_steal_pointer(&tasks);
     return schedule;
 }

@@ -17,6 +17,7 @@ typedef struct {
     PdBuckets dependants; /* by task */
     GPtrArray *routes;    /* those that are not the router's; may be NULL */
     bool is_stream;       /* its flows all start together, and nothing waits for them */
+    bool may_be_unfolded; /* it has collapsed rings, whose sends are few enough to play */
 } PdSchedule;
 
 /* `gpu` gives each rank's vertex, and the plan must be correct. Unless `exact`, the rings of a

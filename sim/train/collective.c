@@ -10,6 +10,8 @@
 typedef struct {
     double bytes;
     PdSchedule *schedule;
+    PdPlan *plan;          /* kept only while its schedule may yet be unfolded */
+    PdSchedule *unfolded;  /* with every send; NULL until it is needed */
     GHashTable *durations; /* by link state */
 } Sized;
 
@@ -38,6 +40,8 @@ static void free_sized(void *data)
 {
     Sized *sized = data;
     pd_schedule_free(sized->schedule);
+    pd_schedule_free(sized->unfolded);
+    g_clear_pointer(&sized->plan, pd_plan_free);
     g_hash_table_unref(sized->durations);
     g_free(sized);
 }
@@ -112,8 +116,11 @@ static Sized *plan_for(PdCollectives *self, double bytes)
         return NULL;
     }
     sized = g_new(Sized, 1);
-    *sized = (Sized){bytes, schedule,
-                     g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, g_free)};
+    *sized =
+        (Sized){.bytes = bytes,
+                .schedule = schedule,
+                .plan = schedule->may_be_unfolded ? g_steal_pointer(&plan) : NULL,
+                .durations = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, g_free)};
     g_hash_table_insert(self->plans, &sized->bytes, sized);
     return sized;
 }
@@ -151,6 +158,24 @@ double pd_collectives_duration(PdCollectives *collectives, double bytes)
     return sized != NULL ? duration_of(collectives, sized) : INFINITY;
 }
 
+/* A collapsed ring is right only on steady links: while bottlenecks move, its edges would each be
+ * slowed alone, where real ones also wait for each other. NULL on an error. */
+static const PdSchedule *schedule_to_play(PdCollectives *self, Sized *sized)
+{
+    PdWorld *world = self->job->world;
+    double steady_until_s = pd_disturber_steady_until(world->disturber);
+    if (!sized->schedule->may_be_unfolded || isinf(steady_until_s) ||
+        pd_now(world) + duration_of(self, sized) < steady_until_s) {
+        return sized->schedule;
+    }
+    if (sized->unfolded == NULL) {
+        g_autoptr(PdPlan) plan = g_steal_pointer(&sized->plan);
+        sized->unfolded = pd_schedule_new(plan, pd_collectives_router(self), self->group.gpu, true,
+                                          pd_world_error(world));
+    }
+    return sized->unfolded;
+}
+
 void pd_collectives_start(PdCollectives *collectives, double bytes)
 {
     PdWorld *world = collectives->job->world;
@@ -165,8 +190,11 @@ void pd_collectives_start(PdCollectives *collectives, double bytes)
             return;
         }
     }
-    PdPlaybackSetup setup = setup_for(collectives, bytes);
-    collectives->playback = pd_playback_start(world->engine, sized->schedule, &setup);
+    const PdSchedule *schedule = schedule_to_play(collectives, sized);
+    if (schedule != NULL) {
+        PdPlaybackSetup setup = setup_for(collectives, bytes);
+        collectives->playback = pd_playback_start(world->engine, schedule, &setup);
+    }
 }
 
 /* Whether a link that the job might use has changed since it last looked. */

@@ -1,5 +1,3 @@
-test(
-  'failures',
-  executable('test-failures', 'failures.c', dependencies: test_support),
-  kwargs: gtest,
-)
+foreach name : ['failures', 'moving_bottlenecks']
+  test(name, executable('test-' + name, name + '.c', dependencies: test_support), kwargs: gtest)
+endforeach

@@ -207,7 +207,8 @@ static bool read_row(const PdTable *table, int row, PdSweepRow *into, GError **e
     if (index < 0 || index >= MIN(pd_table_rows(table), PD_MOST_JOBS) || index != floor(index)) {
         return refuse_label(table, row, "job_index", error);
     }
-    g_array_set_size(into->jobs, (guint)MAX(pd_length(into->jobs), (int)index + 1));
+    g_assert(into->jobs != NULL);
+    g_array_set_size(into->jobs, MAX(into->jobs->len, (guint)index + 1));
     PdJobOutcome *job = &g_array_index(into->jobs, PdJobOutcome, (guint)index);
     if (job->name != NULL) {
         return pd_refuse_at(error, pd_table_place(table, row),
