@@ -3,6 +3,7 @@
 #include "plan/playback.h"
 #include "train/disturber.h"
 #include "train/job.h"
+#include "train/lockstep.h"
 
 #include <math.h>
 
@@ -32,6 +33,9 @@ struct PdCollectives {
     GHashTable *plans;         /* of Sized, by bytes */
     PdPlayback *playback;
     PdTimer timer;
+    PdLockstep lockstep;
+    Sized *running; /* the one under way */
+    int awaited;    /* how many of playback, timer and lockstep have yet to end */
     PdCallback done;
     void *data;
 };
@@ -49,9 +53,13 @@ static void free_sized(void *data)
 static void on_done(void *data)
 {
     PdCollectives *self = data;
-    g_clear_pointer(&self->playback, pd_playback_free);
-    self->done(self->data);
+    if (--self->awaited == 0) {
+        g_clear_pointer(&self->playback, pd_playback_free);
+        self->done(self->data);
+    }
 }
+
+static double running_duration_s(void *data);
 
 PdCollectives *pd_collectives_new(PdJob *job, PdCallback done, void *data)
 {
@@ -69,6 +77,10 @@ PdCollectives *pd_collectives_new(PdJob *job, PdCallback done, void *data)
         .group = {&self->measured, job->members, gpu},
         .plans = g_hash_table_new_full(g_double_hash, g_double_equal, NULL, free_sized),
         .timer = {.fire = on_done, .data = self},
+        .lockstep = {.world = job->world,
+                     .duration_s = running_duration_s,
+                     .done = on_done,
+                     .data = self},
         .done = done,
         .data = data,
     };
@@ -83,6 +95,7 @@ void pd_collectives_free(PdCollectives *collectives)
 {
     pd_playback_free(collectives->playback);
     pd_engine_cancel_timer(collectives->job->world->engine, &collectives->timer);
+    pd_lockstep_cancel(&collectives->lockstep);
     g_hash_table_unref(collectives->plans);
     pd_router_free(collectives->router);
     pd_instance_free(collectives->policy);
@@ -152,6 +165,12 @@ static double duration_of(PdCollectives *self, Sized *sized)
     return duration_s;
 }
 
+static double running_duration_s(void *data)
+{
+    PdCollectives *self = data;
+    return duration_of(self, self->running);
+}
+
 double pd_collectives_duration(PdCollectives *collectives, double bytes)
 {
     Sized *sized = plan_for(collectives, bytes);
@@ -183,12 +202,20 @@ void pd_collectives_start(PdCollectives *collectives, double bytes)
     if (sized == NULL) {
         return;
     }
+    collectives->running = sized;
+    collectives->awaited = 1;
     if (!world->scenario->exact && world->unfinished == 1) {
         double end_s = pd_now(world) + duration_of(collectives, sized);
         if (end_s < pd_disturber_steady_until(world->disturber)) {
             pd_engine_set_timer(world->engine, &collectives->timer, end_s);
             return;
         }
+    }
+    /* A streaming plan's flows meet other traffic, but would each ride out a slow spell alone. */
+    if (sized->schedule->is_stream && isfinite(pd_disturber_steady_until(world->disturber)) &&
+        isfinite(duration_of(collectives, sized))) {
+        collectives->awaited++;
+        pd_lockstep_start(&collectives->lockstep);
     }
     const PdSchedule *schedule = schedule_to_play(collectives, sized);
     if (schedule != NULL) {

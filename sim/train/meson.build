@@ -7,6 +7,7 @@ sim_sources += files(
   'disturber.c',
   'instance.c',
   'job.c',
+  'lockstep.c',
   'logbook.c',
   'milestones.c',
   'pauses.c',

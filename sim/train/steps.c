@@ -140,7 +140,7 @@ static void record_step(PdJob *job)
     const PdSink *sink = job->world->sink;
     const PdLearner *learner = job->learner;
     pd_job_note_step(job);
-    bool is_fresh = pd_job_has_fresh_metric(job);
+    bool is_fresh = learner != NULL && pd_job_has_fresh_metric(job);
     job->recorded_evaluations = learner != NULL ? learner->evaluations : 0;
     if (sink->step == NULL) {
         return;

@@ -1,4 +1,4 @@
-/* The default agrees with `fidelity: exact` while a ring's bottleneck moves. */
+/* Rings whose bottleneck moves within a collective. */
 #include "support/files.h"
 #include "support/program.h"
 
@@ -15,9 +15,22 @@ static void a_ring_waits_for_each_slow_edge_in_turn(void)
     }
 }
 
+/* Some NIC always has a fifth of its 25 Gb/s left, and a ring sends 2 x 100/101 of the gradient. */
+static void nccl_keeps_to_the_pace_of_its_slowest_edge(void)
+{
+    const char *const fidelities[] = {"fast", "exact"};
+    for (size_t i = 0; i < G_N_ELEMENTS(fidelities); i++) {
+        json_auto_t *run = paddock_json(
+            "run '%s' --set 'allreduce={policy: nccl, algorithm: ring}' --set fidelity=%s",
+            source_path("tests/faults/cases/ring-moving-bottleneck.yaml"), fidelities[i]);
+        assert_near(number_at(run, "time_s"), 3 * (200.0 / 101) * 1.4e9 / (25e9 / 8 / 5), 0.01);
+    }
+}
+
 int main(int argc, char **argv)
 {
     test_init(&argc, &argv);
     ADD_TEST(a_ring_waits_for_each_slow_edge_in_turn);
+    ADD_TEST(nccl_keeps_to_the_pace_of_its_slowest_edge);
     return g_test_run();
 }
