@@ -27,6 +27,7 @@ kernels_lib = static_library(
   'calibrate/profile.c',
   'calibrate/rig.c',
   'cost/model.c',
+  'cost/operation.c',
   'cost/work.c',
   'dense/cpu_loops.c',
   'dense/mlp.c',
