@@ -12,11 +12,11 @@ WARNINGS ?= -Wall -Wextra -Wconversion -Werror
 includes := -I. -Iinclude
 objects = $(patsubst %,$(BUILD)/%.o,$(1))
 
-core := $(filter-out dense/blas%,$(wildcard base/*.c calibrate/*.c cost/*.c dense/*.c mf/*.c))
+core := $(filter-out dense/blas%,$(wildcard base/*.c calibrate/*.c cost/*.c dense/*.c fit/*.c mf/*.c))
 support := $(call objects,tests/check.c tests/mlp_problem.c tests/reference.c tests/replay.c)
 fibres := $(call objects,$(wildcard tests/fibres/*.cpp))
 libs := $(BLAS_LIBS) -lm -pthread
-tests := cost dense dense-fibres factorisation guards-fibres missing_gpu plans schedules \
+tests := cost dense dense-fibres factorisation fit guards-fibres missing_gpu plans schedules \
   schedules-fibres
 
 ifeq ($(BLAS_LIBS),)

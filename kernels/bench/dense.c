@@ -65,8 +65,14 @@ static bool print_streams(pk_rig *rig, double *roofline_bytes_per_s, pk_error *e
         !time_best(rig, PK_KERNEL_UPDATE, &cases[0], &update_s, error)) {
         return false;
     }
-    double sum_rate = pk_reduction_work(STREAM_FLOATS * (double)sizeof(float)).bytes / sum_s;
-    double update_rate = pk_update_work(STREAM_FLOATS).bytes / update_s;
+    double sum_rate =
+        pk_operation_work(&(pk_operation){PK_OP_REDUCTION, PK_FP32, 1, 1, .n = STREAM_FLOATS})
+            .bytes /
+        sum_s;
+    double update_rate =
+        pk_operation_work(&(pk_operation){PK_OP_MOMENTUM, PK_FP32, 1, 1, .n = STREAM_FLOATS})
+            .bytes /
+        update_s;
     double reported = rig->dense->device.memory_bytes_per_s;
     double roofline = reported > 0 ? reported : sum_rate;
     printf("\n## Streams\n\nThe roofline is %.0f GB/s, %s.\n\n", roofline / 1e9,
@@ -94,7 +100,11 @@ static bool print_steps(pk_rig *rig, pk_error *error)
         }
         printf("| %zu | %zu | %.3f | %.0f%% |\n", pk_mlp_parameter_count(&recipe->mlp),
                recipe->count, 1e3 * step_s,
-               100 * pk_mlp_work(&recipe->mlp, recipe->count).flops / step_s / peak);
+               100 *
+                   pk_operation_work(&(pk_operation){PK_OP_MLP_STEP, .batch = (double)recipe->count,
+                                                     .mlp = recipe->mlp})
+                       .flops /
+                   step_s / peak);
     }
     return true;
 }

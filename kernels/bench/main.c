@@ -76,12 +76,7 @@ static bool calibrate(const request *asked, pk_error *error)
     if (!pk_calibrate(&calibration, asked->dense, asked->factorisation, &options, error)) {
         return false;
     }
-    for (pk_kernel kernel = 0; kernel < PK_KERNEL_COUNT; kernel++) {
-        fprintf(stderr, "%s: sizes left out are predicted within %.1f%%, and %.1f%% on average\n",
-                pk_kernel_name(kernel), 100 * calibration.errors[kernel].worst,
-                100 * calibration.errors[kernel].mean);
-    }
-    return pk_profile_write(&calibration, stdout, error);
+    return pk_calibration_write(&calibration, stdout, error);
 }
 
 int main(int argc, char **argv)

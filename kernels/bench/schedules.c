@@ -13,7 +13,9 @@ enum {
 typedef struct {
     const char *name;
     pk_graph_kind kind;
-    pk_mf_shape shape;
+    struct {
+        uint32_t users, items, rank;
+    } shape;
     size_t ratings;
 } input;
 
@@ -75,7 +77,9 @@ bool bench_schedules(const pk_mf_backend *backend, const pk_device *device,
 {
     bool ok = true;
     for (const input *next = inputs; next < inputs + PK_COUNT_OF(inputs) && ok; next++) {
-        pk_work update = pk_factorisation_work(&next->shape, 1);
+        pk_work update =
+            pk_operation_work(&(pk_operation){PK_OP_FACTORISATION, PK_FP32, 1, next->shape.users,
+                                              next->shape.items, .k = next->shape.rank});
         table self = {.backend = backend,
                       .threads = device->is_gpu ? 0 : device->processors,
                       .roofline_updates_per_s = roofline_bytes_per_s / update.bytes};

@@ -6,7 +6,6 @@
 #include <stdlib.h>
 
 #include "base/host.h"
-#include "calibrate/fit.h"
 #include "calibrate/rig.h"
 #include "mf/backend.h"
 
@@ -55,7 +54,7 @@ static bool make_trainers(survey *self, const pk_mf_backend *backend, pk_error *
 {
     pk_calibration *calibration = self->calibration;
     for (size_t index = 0; index < calibration->timing_count; index++) {
-        if (calibration->timings[index].kernel == PK_KERNEL_FACTORISATION) {
+        if (calibration->timings[index].operation.kind == PK_OP_FACTORISATION) {
             self->trainers[index] =
                 make_trainer(backend, &self->cases[index], self->options->threads, error);
             if (!self->trainers[index]) {
@@ -86,7 +85,7 @@ static bool sweep_cases(survey *self, pk_error *error)
     const pk_calibration_options *options = self->options;
     for (uint32_t sweep = 0; sweep <= options->repeats; sweep++) {
         for (size_t index = 0; index < self->calibration->timing_count; index++) {
-            pk_kernel kernel = self->calibration->timings[index].kernel;
+            pk_kernel kernel = pk_operation_kernel(&self->calibration->timings[index].operation);
             double *time_s = &self->times_s[index][sweep];
             if (!(self->trainers[index]
                       ? time_epoch(self->trainers[index], time_s, error)
@@ -165,12 +164,20 @@ bool pk_calibrate(pk_calibration *calibration, const pk_dense_backend *dense,
     *calibration = (pk_calibration){
         .device = opened.device,
         .repeats = options->repeats,
-        .model = {.measured = true, .memory_bytes = opened.device.memory_bytes},
+        .fit.model.memory_bytes = (double)opened.device.memory_bytes,
     };
+    if (opened.device.is_gpu) {
+        pk_cost_set_gpu(&calibration->fit.model);
+    }
     bool measured = measure(calibration, &opened, factorisation, options, error);
     pk_dense_close(&opened);
-    if (measured) {
-        pk_fit_rates(calibration);
-    }
-    return measured && pk_cost_check(&calibration->model, error);
+    return measured && pk_fit_measurements(&calibration->fit, calibration->timings,
+                                           calibration->timing_count, "Paddock", NULL, error);
+}
+
+bool pk_calibration_write(const pk_calibration *calibration, FILE *stream, pk_error *error)
+{
+    pk_profile_texts texts = {"measured", calibration->device.name, calibration->device.driver,
+                              NULL};
+    return pk_profile_write(&calibration->fit, &texts, stream, error);
 }

@@ -1,7 +1,5 @@
 #include "calibrate/cases.h"
 
-#include <string.h>
-
 #include "base/host.h"
 
 /* Assumed: steps of about a tenth of a second, so that a calibration takes about a minute. */
@@ -23,33 +21,23 @@ typedef struct {
     double largest_bytes;
 } listing;
 
-static void add(listing *list, const pk_timing *timing, const pk_case *recipe)
+static void add(listing *list, const pk_operation *operation, const pk_case *recipe)
 {
     pk_calibration *calibration = list->calibration;
     double most_flops = calibration->device.is_gpu ? most_gpu_flops : most_cpu_flops;
-    if (timing->work.footprint_bytes <= list->largest_bytes && timing->work.flops <= most_flops &&
+    pk_work work = pk_operation_work(operation);
+    if (work.footprint_bytes <= list->largest_bytes && work.flops <= most_flops &&
         calibration->timing_count < PK_MAX_TIMINGS) {
         list->cases[calibration->timing_count] = *recipe;
-        calibration->timings[calibration->timing_count++] = *timing;
+        calibration->timings[calibration->timing_count++] =
+            (pk_measurement){.operation = *operation};
     }
 }
 
-static void add_mlp(listing *list, const pk_mlp_shape *shape, size_t samples, bool left_out)
+static void add_mlp(listing *list, const pk_mlp_shape *shape, size_t samples)
 {
-    pk_timing timing = {
-        .kernel = PK_KERNEL_MLP,
-        .work = pk_mlp_work(shape, samples),
-        .updated_parameters = pk_mlp_parameter_count(shape),
-        .left_out = left_out,
-    };
-    for (uint32_t level = 0; level <= shape->layers; level++) {
-        size_t length = strlen(timing.size);
-        snprintf(timing.size + length, sizeof timing.size - length, level ? "-%u" : "%u",
-                 shape->widths[level]);
-    }
-    size_t length = strlen(timing.size);
-    snprintf(timing.size + length, sizeof timing.size - length, " batch %zu", samples);
-    add(list, &timing, &(pk_case){.mlp = *shape, .count = samples});
+    pk_operation step = {.kind = PK_OP_MLP_STEP, .batch = (double)samples, .mlp = *shape};
+    add(list, &step, &(pk_case){.mlp = *shape, .count = samples});
 }
 
 /* Fitted shapes lie closest together from 10 to 40 MB, where last-level caches run out. What is
@@ -69,45 +57,38 @@ static void add_mlps(listing *list)
     size_t most_samples = list->calibration->device.is_gpu ? 4096 : 1024;
     for (size_t samples = 16; samples <= most_samples; samples *= 4) {
         for (size_t index = 0; index < PK_COUNT_OF(fitted); index++) {
-            add_mlp(list, &fitted[index], samples, false);
+            add_mlp(list, &fitted[index], samples);
         }
         for (size_t index = 0; index < PK_COUNT_OF(left_out) && samples < most_samples; index++) {
-            add_mlp(list, &left_out[index], 2 * samples, true);
+            add_mlp(list, &left_out[index], 2 * samples);
         }
     }
 }
 
-static void add_factorisation(listing *list, size_t footprint_bytes, uint32_t rank, bool left_out)
+static void add_factorisation(listing *list, size_t footprint_bytes, uint32_t rank)
 {
     uint32_t rows = (uint32_t)(footprint_bytes / sizeof(float) / rank);
     pk_case recipe = {
         .factorisation = {rows - rows / ROWS_PER_ITEM, rows / ROWS_PER_ITEM, rank},
         .count = (size_t)rows * RATINGS_PER_ROW,
     };
-    pk_timing timing = {
-        .kernel = PK_KERNEL_FACTORISATION,
-        .work = pk_factorisation_work(&recipe.factorisation, recipe.count),
-        .left_out = left_out,
-    };
-    snprintf(timing.size, sizeof timing.size, "%u by %u rank %u", recipe.factorisation.users,
-             recipe.factorisation.items, rank);
+    pk_operation epoch = {PK_OP_FACTORISATION,        PK_FP32,
+                          (double)recipe.count,       recipe.factorisation.users,
+                          recipe.factorisation.items, .k = rank};
     if (rows <= MOST_ROWS) {
-        add(list, &timing, &recipe);
+        add(list, &epoch, &recipe);
     }
 }
 
-static void add_streams(listing *list, size_t footprint_bytes, bool left_out)
+static void add_streams(listing *list, size_t footprint_bytes)
 {
     size_t count = footprint_bytes / sizeof(float) / 3;
-    pk_timing timing = {PK_KERNEL_UPDATE, .work = pk_update_work(count), .left_out = left_out};
-    snprintf(timing.size, sizeof timing.size, "%zu floats", count);
-    add(list, &timing, &(pk_case){.count = count});
+    add(list, &(pk_operation){PK_OP_MOMENTUM, PK_FP32, 1, 1, .n = (double)count},
+        &(pk_case){.count = count});
 
     count = footprint_bytes / sizeof(float) / 2;
-    timing.kernel = PK_KERNEL_REDUCTION;
-    timing.work = pk_reduction_work((double)(count * sizeof(float)));
-    snprintf(timing.size, sizeof timing.size, "%zu floats", count);
-    add(list, &timing, &(pk_case){.count = count});
+    add(list, &(pk_operation){PK_OP_REDUCTION, PK_FP32, 1, 1, .n = (double)count},
+        &(pk_case){.count = count});
 }
 
 void pk_cases_list(pk_calibration *calibration, uint64_t largest_bytes,
@@ -116,17 +97,17 @@ void pk_cases_list(pk_calibration *calibration, uint64_t largest_bytes,
     listing list = {calibration, cases, (double)largest_bytes};
     add_mlps(&list);
     /* Below the first knot, the cost of a call can be told from that of its bytes. */
-    add_streams(&list, PK_COST_FIRST_KNOT_BYTES / 8, false);
+    add_streams(&list, PK_COST_FIRST_KNOT_BYTES / 8);
     for (int knot = 0; knot < PK_COST_KNOTS; knot++) {
         size_t bytes = (size_t)PK_COST_FIRST_KNOT_BYTES << knot;
-        add_streams(&list, bytes, false);
-        add_factorisation(&list, bytes, 32, false);
-        add_factorisation(&list, bytes, 128, false);
+        add_streams(&list, bytes);
+        add_factorisation(&list, bytes, 32);
+        add_factorisation(&list, bytes, 128);
         if (knot > 0) {
-            add_streams(&list, bytes / 4 * 3, true);
+            add_streams(&list, bytes / 4 * 3);
         }
         if (knot % 2 == 0 && knot > 0) {
-            add_factorisation(&list, bytes / 4 * 3, 64, true);
+            add_factorisation(&list, bytes / 4 * 3, 64);
         }
     }
 }

@@ -3,7 +3,11 @@
 
 #include "kernels/calibrate.h"
 
-/* How to run what a pk_timing describes. Only the kernel's own shape is set. */
+typedef struct {
+    uint32_t users, items, rank;
+} pk_mf_shape;
+
+/* How to run what a pk_operation describes. Only the kernel's own shape is set. */
 typedef struct {
     pk_mlp_shape mlp;
     pk_mf_shape factorisation;

@@ -1,90 +1,33 @@
-#include "kernels/cost.h"
-
+/* Turns work into time. */
 #include <math.h>
 
 #include "base/host.h"
+#include "cost/work.h"
 
-/* All assumed: the shares of a datasheet's peaks that large products, streams and scattered rows
- * reach, and the time from one short kernel to the next. */
-static const double product_share = 0.7;
-static const double stream_share = 0.85;
-static const double scatter_share = 0.5;
-static const double launch_s = 5e-6;
+/* Assumed: a kernel this long keeps half of its burst. The tables' rates fall at about this length.
+ */
+static const double half_burst_s = 1e-3;
 
-const char *pk_kernel_name(pk_kernel kernel)
+/* Assumed: the most that a queued kernel costs the device beyond its work. Tables that were timed
+ * inside CUDA graphs show 2 to 5 us. What others show beyond that was spent on the host. */
+static const double usual_gap_s = 5e-6;
+
+/* Assumed: the host's time for a kernel, in a framework that launches them one by one. */
+static const double usual_launch_s = 10e-6;
+
+/* Assumed: the tiles that a library chooses among, and the side of attention's blocks. */
+static const double tiles[][2] = {{256, 128}, {128, 256}, {128, 128}, {128, 64}, {64, 128},
+                                  {64, 64},   {64, 32},   {32, 64},   {32, 32}};
+static const double attention_block = 64;
+
+/* cuBLAS's fastest kernels need rows that start at multiples of this. */
+static const double aligned_bytes = 16;
+
+void pk_cost_set_gpu(pk_cost_model *model)
 {
-    static const char *const names[PK_KERNEL_COUNT] = {
-        [PK_KERNEL_MLP] = "mlp",
-        [PK_KERNEL_FACTORISATION] = "factorisation",
-        [PK_KERNEL_UPDATE] = "update",
-        [PK_KERNEL_REDUCTION] = "reduction",
-    };
-    return names[kernel];
-}
-
-static bool is_positive(double figure)
-{
-    return isfinite(figure) && figure > 0;
-}
-
-bool pk_cost_from_datasheet(pk_cost_model *model, const pk_datasheet *sheet, pk_error *error)
-{
-    if (!is_positive(sheet->flops_per_s) || !is_positive(sheet->memory_bytes_per_s) ||
-        sheet->memory_bytes == 0) {
-        return PK_FAIL(error, PK_ERROR_INPUT,
-                       "a datasheet of %g FLOP/s, %g bytes/s and %g bytes: each must be above 0",
-                       sheet->flops_per_s, sheet->memory_bytes_per_s, (double)sheet->memory_bytes);
-    }
-    *model = (pk_cost_model){.memory_bytes = sheet->memory_bytes};
-    for (pk_kernel kernel = 0; kernel < PK_KERNEL_COUNT; kernel++) {
-        double share = kernel == PK_KERNEL_FACTORISATION ? scatter_share : stream_share;
-        model->rates[kernel].call_s = launch_s;
-        for (int knot = 0; knot < PK_COST_KNOTS; knot++) {
-            model->rates[kernel].byte_s[knot] = 1 / (share * sheet->memory_bytes_per_s);
-        }
-    }
-    pk_cost_rates *mlp = &model->rates[PK_KERNEL_MLP];
-    mlp->flop_s = 1 / (product_share * sheet->flops_per_s);
-    mlp->value_s = sizeof(float) * mlp->byte_s[0];
-    return true;
-}
-
-bool pk_cost_speed_up(pk_cost_model *model, double speedup, pk_error *error)
-{
-    if (!is_positive(speedup)) {
-        return PK_FAIL(error, PK_ERROR_INPUT, "the speedup is %g, but must be above 0", speedup);
-    }
-    model->measured = model->measured && speedup == 1;
-    for (pk_kernel kernel = 0; kernel < PK_KERNEL_COUNT; kernel++) {
-        pk_cost_rates *rates = &model->rates[kernel];
-        rates->call_s /= speedup;
-        rates->flop_s /= speedup;
-        rates->value_s /= speedup;
-        for (int knot = 0; knot < PK_COST_KNOTS; knot++) {
-            rates->byte_s[knot] /= speedup;
-        }
-    }
-    return true;
-}
-
-bool pk_cost_check(const pk_cost_model *model, pk_error *error)
-{
-    for (pk_kernel kernel = 0; kernel < PK_KERNEL_COUNT; kernel++) {
-        const pk_cost_rates *rates = &model->rates[kernel];
-        double least = fmin(rates->call_s, fmin(rates->flop_s, rates->value_s));
-        double total = rates->call_s + rates->flop_s + rates->value_s;
-        for (int knot = 0; knot < PK_COST_KNOTS; knot++) {
-            least = fmin(least, rates->byte_s[knot]);
-            total += rates->byte_s[knot];
-        }
-        if (least < 0 || !is_positive(total)) {
-            return PK_FAIL(error, PK_ERROR_INPUT,
-                           "the rates of '%s' must be finite, at least 0, and not all 0",
-                           pk_kernel_name(kernel));
-        }
-    }
-    return model->memory_bytes > 0 ||
-           PK_FAIL(error, PK_ERROR_INPUT, "the device's memory must be above 0 bytes");
+    model->is_gpu = true;
+    model->launch_s = usual_launch_s;
+    model->gap_s = usual_gap_s;
 }
 
 static double byte_s_at(const pk_cost_rates *rates, double reused_bytes)
@@ -96,18 +39,110 @@ static double byte_s_at(const pk_cost_rates *rates, double reused_bytes)
     return (1 - past) * rates->byte_s[below] + past * rates->byte_s[below + 1];
 }
 
+static double overlapped_s(double compute_s, double memory_s, double overlap)
+{
+    double longer_s = fmax(compute_s, memory_s);
+    if (overlap == 0 || longer_s == 0) {
+        return compute_s + memory_s;
+    }
+    double power = 1 + overlap;
+    return longer_s * pow(1 + pow(fmin(compute_s, memory_s) / longer_s, power), 1 / power);
+}
+
 double pk_cost_s(const pk_cost_rates *rates, pk_work work)
 {
-    return work.calls * rates->call_s + work.flops * rates->flop_s + work.values * rates->value_s +
-           work.bytes * byte_s_at(rates, work.reused_bytes);
+    double compute_s =
+        work.flops * rates->flop_s + work.values * rates->value_s + work.chain * rates->chain_s;
+    compute_s *= 1 - rates->burst / (1 + compute_s / half_burst_s);
+    double memory_s = work.bytes * byte_s_at(rates, work.reused_bytes);
+    return work.calls * rates->call_s + work.barriers * rates->barrier_s +
+           work.casts * rates->cast_s + overlapped_s(compute_s, memory_s, rates->overlap);
 }
 
-double pk_cost_update_s(const pk_cost_model *model, size_t parameters)
+/* How many times its own compute a product pays for, with the tile that suits it best. */
+static double product_padding(const pk_cost_rates *rates, double multiprocessors,
+                              const pk_operation *product)
 {
-    return pk_cost_s(&model->rates[PK_KERNEL_UPDATE], pk_update_work(parameters));
+    double least_values = INFINITY;
+    for (size_t index = 0; index < PK_COUNT_OF(tiles); index++) {
+        double height = tiles[index][0];
+        double width = tiles[index][1];
+        double count = product->batch * ceil(product->m / height) * ceil(product->n / width);
+        if (multiprocessors > 0) {
+            count += rates->last_wave * (ceil(count / multiprocessors) * multiprocessors - count);
+        }
+        /* A tile loads 1/height + 1/width operands a FLOP. This is 0 for the largest tile, and 1
+         * for one of 64 by 128. */
+        double smallness = (1 / height + 1 / width) / (1.0 / 256 + 1.0 / 128) - 1;
+        least_values =
+            fmin(least_values, count * height * width * (1 + rates->small_tile * smallness));
+    }
+    double aligned_values = aligned_bytes / pk_value_bytes(product->precision);
+    bool is_aligned = floor(product->k / aligned_values) * aligned_values == product->k &&
+                      floor(product->n / aligned_values) * aligned_values == product->n;
+    double padding = least_values / (product->batch * product->m * product->n);
+    return is_aligned ? padding : padding * (1 + rates->unaligned);
 }
 
-double pk_cost_reduction_s(const pk_cost_model *model, double bytes)
+static pk_work padded_work(const pk_cost_model *model, const pk_cost_rates *rates,
+                           const pk_operation *operation)
 {
-    return pk_cost_s(&model->rates[PK_KERNEL_REDUCTION], pk_reduction_work(bytes));
+    pk_work work = pk_operation_work(operation);
+    double padding = 1;
+    if (!model->is_gpu) {
+        return work;
+    }
+    if (operation->kind == PK_OP_GEMM || operation->kind == PK_OP_BMM) {
+        padding = product_padding(rates, model->peaks.multiprocessors, operation);
+    } else if (operation->kind == PK_OP_ATTENTION_FWD || operation->kind == PK_OP_ATTENTION_BWD) {
+        padding = pk_attention_scores(operation, attention_block) / work.values;
+    }
+    work.flops *= padding;
+    work.values *= padding;
+    return work;
+}
+
+double pk_operation_s(const pk_cost_model *model, const pk_operation *operation)
+{
+    const pk_cost_rates *rates = &model->parts[pk_operation_kernel(operation)].rates;
+    double time_s = pk_cost_s(rates, padded_work(model, rates, operation));
+    if (operation->kind == PK_OP_MLP_STEP) {
+        pk_operation update = {.kind = PK_OP_MOMENTUM, .batch = 1, .m = 1};
+        update.n = (double)pk_mlp_parameter_count(&operation->mlp);
+        time_s += pk_cost_s(&model->parts[PK_KERNEL_UPDATE].rates, pk_operation_work(&update));
+    }
+    return time_s;
+}
+
+void pk_queue_add(pk_queue *queue, const pk_operation *operation, double times)
+{
+    const pk_cost_model *model = queue->model;
+    pk_kernel kernel = pk_operation_kernel(operation);
+    pk_cost_rates rates = model->parts[kernel].rates;
+    rates.burst = 0; /* a busy device sits at its power cap */
+    /* An MLP's passes were timed in a queue already, launches and all. */
+    if (model->is_gpu && kernel != PK_KERNEL_MLP) {
+        rates.call_s = fmin(rates.call_s, model->gap_s);
+        queue->host_s += times * model->launch_s;
+    }
+    queue->device_s += times * pk_cost_s(&rates, padded_work(model, &rates, operation));
+    queue->uses[kernel] = true;
+}
+
+double pk_queue_s(const pk_queue *queue)
+{
+    return fmax(queue->host_s, queue->device_s);
+}
+
+pk_kernel pk_queue_weakest(const pk_queue *queue)
+{
+    const pk_cost_part *parts = queue->model->parts;
+    pk_kernel weakest = 0;
+    for (pk_kernel kernel = 0; kernel < PK_KERNEL_COUNT; kernel++) {
+        if (queue->uses[kernel] &&
+            (!queue->uses[weakest] || parts[kernel].origin < parts[weakest].origin)) {
+            weakest = kernel;
+        }
+    }
+    return weakest;
 }

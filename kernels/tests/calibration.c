@@ -18,7 +18,7 @@ static const char *profile_of(const pk_calibration *calibration, size_t room)
     if (!stream) {
         return NULL;
     }
-    bool written = pk_profile_write(calibration, stream, &test_error);
+    bool written = pk_calibration_write(calibration, stream, &test_error);
     fclose(stream);
     return written ? text : NULL;
 }
@@ -28,18 +28,10 @@ static void a_calibration_writes_a_whole_profile(void)
     pk_calibration *calibration = test_array(1, sizeof *calibration);
     CHECK(calibrate(calibration, (pk_calibration_options){
                                      .threads = 1, .repeats = 2, .largest_bytes = 2 << 20}));
-    CHECK(calibration->model.measured);
+    CHECK(calibration->fit.model.parts[PK_KERNEL_MLP].origin == PK_ORIGIN_MEASURED);
     const char *text = profile_of(calibration, 1 << 16);
-    CHECK(text && strstr(text, "version: 1\nsource: measured\n") == text);
-    CHECK(strstr(text, "(1 thread") && strstr(text, "OpenBLAS") && strstr(text, "left_out: true"));
-    for (pk_kernel kernel = 0; kernel < PK_KERNEL_COUNT; kernel++) {
-        CHECK(isfinite(calibration->errors[kernel].mean));
-        text = strstr(text, "byte_s: [");
-        CHECK(text);
-        text += strlen("byte_s: [");
-        double byte_s = calibration->model.rates[kernel].byte_s[0];
-        CHECK_NEAR(strtod(text, NULL), byte_s, 1e-6 * byte_s);
-    }
+    CHECK(text && strstr(text, "version: 2\nsource: \"measured\"\n") == text);
+    CHECK(strstr(text, "(1 thread") && strstr(text, "OpenBLAS"));
 }
 
 static void names_are_escaped_and_a_full_stream_is_an_error(void)

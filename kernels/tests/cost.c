@@ -1,19 +1,66 @@
-/* The cost model, and its fit to times that are made up from known rates. */
-#include "calibrate/cases.h"
-#include "calibrate/fit.h"
+/* The cost model, against closed forms. */
+#include <string.h>
+
+#include "kernels/cost.h"
 #include "tests/check.h"
 
-static const pk_datasheet sheet = {1e13, 1e12, 16000000000};
+static pk_operation product(pk_precision precision, double m, double n, double k)
+{
+    return (pk_operation){PK_OP_GEMM, precision, .batch = 1, .m = m, .n = n, .k = k};
+}
+
+static pk_operation attention(pk_operation_kind kind, double sequence, bool causal)
+{
+    return (pk_operation){kind,     PK_BF16,    .batch = 2,    .m = sequence,    .n = sequence,
+                          .k = 128, .heads = 8, .kv_heads = 2, .value_dim = 128, .causal = causal};
+}
+
+static pk_cost_model gpu_with(pk_kernel kernel, pk_cost_rates rates)
+{
+    pk_cost_model model = {0};
+    pk_cost_set_gpu(&model);
+    model.parts[kernel] = (pk_cost_part){rates, PK_ORIGIN_MEASURED, "a test"};
+    return model;
+}
+
+static pk_cost_model datasheet(void)
+{
+    pk_cost_model model = {.peaks = {{[PK_FP32] = 1e13, [PK_FP16] = 1e14, [PK_FP8] = 2e14}, 1e12}};
+    pk_cost_set_gpu(&model);
+    pk_cost_complete(&model);
+    return model;
+}
 
 static void work_is_counted_from_the_shape(void)
 {
     /* Two products in the first layer and three in the second, at 2 flops a weight and sample. */
-    pk_work mlp = pk_mlp_work(&(pk_mlp_shape){2, {100, 50, 10}}, 8);
+    pk_work mlp =
+        pk_operation_work(&(pk_operation){PK_OP_MLP_STEP, .batch = 8, .mlp = {2, {100, 50, 10}}});
     CHECK(mlp.flops == 8 * (4 * 100 * 50 + 6 * 50 * 10));
     /* An fp32 update moves 12 + 16k bytes. */
-    pk_work factorisation = pk_factorisation_work(&(pk_mf_shape){30, 20, 128}, 1000);
-    CHECK(factorisation.bytes == 1000 * (12 + 16 * 128));
-    CHECK(factorisation.footprint_bytes == 50 * 128 * 4);
+    pk_work epoch =
+        pk_operation_work(&(pk_operation){PK_OP_FACTORISATION, PK_FP32, 1000, 30, 20, .k = 128});
+    CHECK(epoch.bytes == 1000 * (12 + 16 * 128) && epoch.footprint_bytes == 50 * 128 * 4);
+    pk_operation eight_bits = product(PK_FP8, 3, 5, 7);
+    pk_work work = pk_operation_work(&eight_bits);
+    CHECK(work.flops == 2 * 3 * 5 * 7 && work.bytes == 3 * 7 + 7 * 5 + 2 * 3 * 5);
+    /* Adam's state is fp32, whatever the model computes in. */
+    CHECK(pk_operation_work(&(pk_operation){PK_OP_ADAM, PK_BF16, 1, 1, .n = 10}).bytes == 280);
+}
+
+static void causal_attention_computes_a_triangle(void)
+{
+    pk_operation full = attention(PK_OP_ATTENTION_FWD, 1024, false);
+    pk_operation causal = attention(PK_OP_ATTENTION_FWD, 1024, true);
+    pk_operation backward = attention(PK_OP_ATTENTION_BWD, 1024, false);
+    CHECK(pk_operation_work(&full).flops == 4.0 * 1024 * 1024 * 128 * 16);
+    CHECK(pk_operation_work(&causal).values == 16.0 * 1024 * 1025 / 2);
+    CHECK(pk_operation_work(&backward).flops == 10.0 * 1024 * 1024 * 128 * 16);
+    /* Queries and results for 8 heads, keys and values for 2. */
+    CHECK(pk_operation_work(&full).bytes == 2.0 * 1024 * 128 * (8 + 8 + 2 + 2) * 2);
+    /* One query that follows 1,023 cached keys sees them all. */
+    causal.m = 1;
+    CHECK(pk_operation_work(&causal).values == 16 * 1024);
 }
 
 static void a_byte_is_priced_between_knots_and_flat_outside(void)
@@ -25,108 +72,122 @@ static void a_byte_is_priced_between_knots_and_flat_outside(void)
     CHECK(pk_cost_s(&rates, (pk_work){.bytes = 1, .reused_bytes = 1e15}) == 9);
 }
 
-/* The documented shares: 85% of the bandwidth, 50% for rows, 70% of the FLOP/s, 5 us a launch. */
+static void compute_and_memory_overlap(void)
+{
+    const pk_work work = {.calls = 1, .flops = 3, .bytes = 4, .barriers = 2};
+    pk_cost_rates rates = {.call_s = 10, .flop_s = 1, .barrier_s = 100, .byte_s = {1}};
+    CHECK(pk_cost_s(&rates, work) == 10 + 200 + 3 + 4);
+    rates.overlap = 1;
+    CHECK_NEAR(pk_cost_s(&rates, work), 10 + 200 + 5, 1e-12);
+}
+
+static void a_product_pays_for_whole_tiles_and_waves(void)
+{
+    pk_cost_model model = gpu_with(PK_KERNEL_PRODUCT_FP16,
+                                   (pk_cost_rates){.flop_s = 1, .last_wave = 1, .small_tile = 100});
+    model.peaks.multiprocessors = 4;
+    pk_operation one_wave = product(PK_BF16, 512, 256, 8); /* four of the largest tile */
+    pk_operation one_row_more = product(PK_FP16, 513, 256, 8);
+    CHECK(pk_operation_s(&model, &one_wave) == 2 * 512 * 256 * 8);
+    CHECK(pk_operation_s(&model, &one_row_more) == 2 * (2 * 512 * 256 * 8));
+}
+
+static void launches_overlap_with_the_device(void)
+{
+    /* A table whose every row has 40 us of the host's in it. */
+    pk_cost_model model =
+        gpu_with(PK_KERNEL_ADD, (pk_cost_rates){.call_s = 40e-6, .byte_s = {1e-9}});
+    pk_operation add = {PK_OP_ADD, PK_FP32, 1, 1, .n = 100}; /* 1,200 bytes */
+    CHECK_NEAR(pk_operation_s(&model, &add), 41.2e-6, 1e-15);
+    pk_queue queue = {.model = &model};
+    pk_queue_add(&queue, &add, 100);
+    CHECK_NEAR(pk_queue_s(&queue), 100 * 10e-6, 1e-15);
+    add.n = 10000;
+    pk_queue_add(&queue, &add, 100);
+    CHECK_NEAR(pk_queue_s(&queue), 200 * 5e-6 + 100 * 1.2e-6 + 100 * 120e-6, 1e-15);
+}
+
+static void a_queue_gets_no_burst(void)
+{
+    pk_cost_model model =
+        gpu_with(PK_KERNEL_PRODUCT_FP32, (pk_cost_rates){.flop_s = 1e-3 / 0x1p25, .burst = 0.2});
+    pk_operation millisecond = product(PK_FP32, 256, 256, 256);
+    CHECK_NEAR(pk_operation_s(&model, &millisecond), 0.9e-3, 1e-15);
+    pk_queue queue = {.model = &model};
+    pk_queue_add(&queue, &millisecond, 1);
+    CHECK_NEAR(pk_queue_s(&queue), 1e-3, 1e-15);
+}
+
+/* The documented shares: 85% of the bandwidth, 50% for scattered rows, 3 us a call. */
 static void a_datasheet_gives_rooflines(void)
 {
-    pk_cost_model model;
-    CHECK(pk_cost_from_datasheet(&model, &sheet, &test_error));
-    CHECK(!model.measured && pk_cost_check(&model, &test_error));
-    CHECK_NEAR(pk_cost_reduction_s(&model, 1e9), 5e-6 + 3e9 / 0.85e12, 1e-12);
-    CHECK_NEAR(pk_cost_update_s(&model, 1000000), 5e-6 + 20e6 / 0.85e12, 1e-12);
-    pk_work updates = pk_factorisation_work(&(pk_mf_shape){9, 9, 32}, 1000000);
-    CHECK_NEAR(pk_cost_s(&model.rates[PK_KERNEL_FACTORISATION], updates), 5e-6 + 524e6 / 0.5e12,
-               1e-12);
-    double products_s = 4 * pow(16384, 3) / 0.7e13;
-    pk_work passes = pk_mlp_work(&(pk_mlp_shape){1, {16384, 16384}}, 16384);
-    CHECK_NEAR(pk_cost_s(&model.rates[PK_KERNEL_MLP], passes) / products_s, 1.005, 0.005);
+    pk_cost_model model = datasheet();
+    pk_operation sum = {PK_OP_REDUCTION, PK_FP32, 1, 1, .n = 250e6};
+    CHECK_NEAR(pk_operation_s(&model, &sum), 3e-6 + 3e9 / 0.85e12, 1e-12);
+    pk_operation epoch = {PK_OP_FACTORISATION, PK_FP32, 1e6, 9, 9, .k = 32};
+    CHECK_NEAR(pk_operation_s(&model, &epoch), 3e-6 + 524e6 / 0.5e12, 1e-12);
+    pk_operation large = product(PK_BF16, 16384, 16384, 16384);
+    CHECK_NEAR(pk_operation_s(&model, &large) / (2 * pow(16384, 3) / 0.72e14), 1, 0.001);
+    CHECK(model.parts[PK_KERNEL_ADAM].origin == PK_ORIGIN_ASSUMED);
+    CHECK(model.parts[PK_KERNEL_PRODUCT_TF32].origin == PK_ORIGIN_ABSENT);
 }
 
-static void a_speedup_divides_every_time_and_makes_an_estimate(void)
+static void a_missing_part_follows_from_a_measured_one(void)
 {
-    const pk_work passes = pk_mlp_work(&(pk_mlp_shape){2, {100, 50, 10}}, 64);
-    pk_cost_model model;
-    CHECK(pk_cost_from_datasheet(&model, &sheet, &test_error));
-    model.measured = true;
-    double before_s = pk_cost_s(&model.rates[PK_KERNEL_MLP], passes);
-    CHECK(pk_cost_speed_up(&model, 1.5, &test_error));
-    CHECK_NEAR(before_s / pk_cost_s(&model.rates[PK_KERNEL_MLP], passes), 1.5, 1e-12);
-    CHECK(!model.measured);
+    pk_cost_model model = gpu_with(PK_KERNEL_ATTENTION_FORWARD, (pk_cost_rates){.flop_s = 1e-15});
+    pk_cost_complete(&model);
+    pk_operation forward = attention(PK_OP_ATTENTION_FWD, 4096, true);
+    pk_operation backward = attention(PK_OP_ATTENTION_BWD, 4096, true);
+    CHECK_NEAR(pk_operation_s(&model, &backward) / pk_operation_s(&model, &forward), 3.2, 1e-9);
+    pk_queue queue = {.model = &model};
+    pk_queue_add(&queue, &forward, 1);
+    CHECK(pk_queue_weakest(&queue) == PK_KERNEL_ATTENTION_FORWARD);
+    pk_queue_add(&queue, &backward, 1);
+    const pk_cost_part *weakest = &model.parts[pk_queue_weakest(&queue)];
+    CHECK(weakest->origin == PK_ORIGIN_DERIVED && strstr(weakest->source, "attention_forward"));
 }
 
-static void bad_figures_are_refused(void)
+static void other_peaks_scale_only_what_they_limit(void)
 {
-    pk_cost_model model;
-    CHECK_REFUSED(pk_cost_from_datasheet(&model, &(pk_datasheet){NAN, 1, 1}, &test_error),
-                  "above 0");
-    CHECK(pk_cost_from_datasheet(&model, &sheet, &test_error));
-    CHECK_REFUSED(pk_cost_speed_up(&model, 0, &test_error), "speedup");
-    model.rates[PK_KERNEL_UPDATE].byte_s[3] = -1e-15;
-    CHECK_REFUSED(pk_cost_check(&model, &test_error), "'update'");
-    model.rates[PK_KERNEL_MLP].flop_s = NAN;
-    CHECK_REFUSED(pk_cost_check(&model, &test_error), "'mlp'");
+    pk_cost_model before = datasheet();
+    before.parts[PK_KERNEL_PRODUCT_FP16].origin = PK_ORIGIN_MEASURED;
+    pk_cost_model after = before;
+    pk_cost_rescale(&after, &(pk_peaks){{[PK_FP32] = 1e13, [PK_FP16] = 4e14}, 2e12, 0}, "another");
+    const pk_cost_part *was = &before.parts[PK_KERNEL_PRODUCT_FP16];
+    const pk_cost_part *is = &after.parts[PK_KERNEL_PRODUCT_FP16];
+    CHECK(is->rates.flop_s == was->rates.flop_s / 4 && is->rates.call_s == was->rates.call_s);
+    CHECK(is->rates.byte_s[3] == was->rates.byte_s[3] / 2 && is->origin == PK_ORIGIN_SCALED);
+    CHECK(after.parts[PK_KERNEL_PRODUCT_FP32].rates.flop_s ==
+          before.parts[PK_KERNEL_PRODUCT_FP32].rates.flop_s);
+    CHECK(after.parts[PK_KERNEL_PRODUCT_FP8].origin == PK_ORIGIN_ABSENT);
 }
 
-/* A device whose bytes get dearer with the footprint, timed without noise. */
-static pk_calibration *made_up_calibration(void)
+static void a_speedup_divides_every_time(void)
 {
-    pk_cost_rates rates = {.call_s = 2e-6, .flop_s = 2e-11, .value_s = 1e-9};
-    for (int knot = 0; knot < PK_COST_KNOTS; knot++) {
-        rates.byte_s[knot] = 1e-11 * (3 + knot);
+    pk_cost_model slow = datasheet();
+    pk_cost_model fast = slow;
+    pk_cost_speed_up(&fast, 1.5);
+    for (int side = 16; side <= 4096; side *= 16) {
+        pk_operation operation = product(PK_FP8, side, side, side);
+        pk_queue queues[] = {{.model = &slow}, {.model = &fast}};
+        pk_queue_add(&queues[0], &operation, 1);
+        pk_queue_add(&queues[1], &operation, 1);
+        CHECK_NEAR(pk_queue_s(&queues[0]) / pk_queue_s(&queues[1]), 1.5, 1e-12);
     }
-    pk_calibration *calibration = test_array(1, sizeof *calibration);
-    pk_cases_list(calibration, pk_calibration_default_options().largest_bytes,
-                  test_array(PK_MAX_TIMINGS, sizeof(pk_case)));
-    for (size_t index = 0; index < calibration->timing_count; index++) {
-        pk_timing *timing = &calibration->timings[index];
-        timing->time_s = pk_cost_s(&rates, timing->work);
-        if (timing->kernel == PK_KERNEL_MLP) {
-            timing->time_s += pk_cost_s(&rates, pk_update_work(timing->updated_parameters));
-        }
-    }
-    return calibration;
-}
-
-static void the_fit_recovers_known_rates(void)
-{
-    pk_calibration *calibration = made_up_calibration();
-    pk_fit_rates(calibration);
-    CHECK_NEAR(calibration->model.rates[PK_KERNEL_MLP].flop_s, 2e-11, 2e-13);
-    CHECK_NEAR(calibration->model.rates[PK_KERNEL_REDUCTION].byte_s[7], 1e-10, 1e-12);
-    for (pk_kernel kernel = 0; kernel < PK_KERNEL_COUNT; kernel++) {
-        CHECK(calibration->errors[kernel].worst < 0.01);
-    }
-}
-
-/* If they had no say, each is predicted at half its doubled time. */
-static void sizes_left_out_have_no_say_in_the_fit(void)
-{
-    pk_calibration *calibration = made_up_calibration();
-    for (size_t index = 0; index < calibration->timing_count; index++) {
-        calibration->timings[index].time_s *= calibration->timings[index].left_out ? 2 : 1;
-    }
-    pk_fit_rates(calibration);
-    for (pk_kernel kernel = 0; kernel < PK_KERNEL_COUNT; kernel++) {
-        CHECK_NEAR(calibration->errors[kernel].mean, 0.5, 0.005);
-    }
-}
-
-static void the_longest_list_of_cases_is_not_cut_short(void)
-{
-    pk_calibration *calibration = test_array(1, sizeof *calibration);
-    calibration->device.is_gpu = true;
-    pk_cases_list(calibration, UINT64_MAX, test_array(PK_MAX_TIMINGS, sizeof(pk_case)));
-    CHECK(calibration->timing_count < PK_MAX_TIMINGS);
 }
 
 int main(void)
 {
     RUN(work_is_counted_from_the_shape);
+    RUN(causal_attention_computes_a_triangle);
     RUN(a_byte_is_priced_between_knots_and_flat_outside);
+    RUN(compute_and_memory_overlap);
+    RUN(a_product_pays_for_whole_tiles_and_waves);
+    RUN(launches_overlap_with_the_device);
+    RUN(a_queue_gets_no_burst);
     RUN(a_datasheet_gives_rooflines);
-    RUN(a_speedup_divides_every_time_and_makes_an_estimate);
-    RUN(bad_figures_are_refused);
-    RUN(the_fit_recovers_known_rates);
-    RUN(sizes_left_out_have_no_say_in_the_fit);
-    RUN(the_longest_list_of_cases_is_not_cut_short);
+    RUN(a_missing_part_follows_from_a_measured_one);
+    RUN(other_peaks_scale_only_what_they_limit);
+    RUN(a_speedup_divides_every_time);
     return test_finish();
 }

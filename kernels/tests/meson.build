@@ -31,6 +31,7 @@ kernels_tests = [
   ['dense', 'dense.c', [kernels_blas_dep, kernels_cublas_dep], ['cpu', 'gpu']],
   ['dense', 'dense.c', [kernels_blas_dep, kernels_fibres_dep], ['fibres']],
   ['factorisation', 'factorisation.c', [], ['cpu']],
+  ['fit', 'fit.c', [], ['cpu']],
   ['guards', 'guards.c', [kernels_fibres_dep], ['fibres']],
   ['learner', 'learner.c', [kernels_blas_dep], ['cpu']],
   ['missing-gpu', 'missing_gpu.c', [kernels_cublas_dep], ['cpu']],

@@ -2,6 +2,7 @@ sim_sources += files(
   'arrays.c',
   'curve.c',
   'error.c',
+  'intern.c',
   'installation.c',
   'quantity.c',
   'random.c',

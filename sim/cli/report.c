@@ -200,6 +200,12 @@ static void print_job(const json_t *summary, const json_t *job)
     const char *origin = pd_json_get_text(job, "compute_times");
     printf("  Compute times: %s\n",
            strcmp(origin, "given") == 0 ? "given by the workload, not measured" : origin);
+    const char *gpu_type = NULL;
+    const json_t *basis = NULL;
+    json_object_foreach(json_object_get(job, "compute_basis"), gpu_type, basis)
+    {
+        printf("    %s: %s\n", gpu_type, json_string_value(basis));
+    }
     print_where_time_went(workers);
 }
 

@@ -15,8 +15,7 @@ extern const PdOption pd_platform_keys[], pd_control_keys[], pd_node_group_keys[
     pd_vertex_keys[], pd_gpu_keys[], pd_switch_keys[], pd_link_keys[], pd_link_kind_keys[],
     pd_calibrated_keys[], pd_fitted_run_keys[];
 
-extern const PdOption pd_profile_keys[], pd_measured_profile_keys[], pd_datasheet_profile_keys[],
-    pd_like_profile_keys[], pd_kernel_rate_keys[];
+extern const PdOption pd_profile_keys[], pd_kernel_rate_keys[];
 
 extern const PdOption pd_workload_keys[], pd_compute_keys[], pd_bucket_keys[], pd_shape_keys[],
     pd_mlp_keys[], pd_factorisation_keys[], pd_transformer_keys[], pd_learner_keys[],

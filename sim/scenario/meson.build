@@ -6,7 +6,9 @@ sim_sources += files(
   'host_spec.c',
   'learner_spec.c',
   'platform.c',
+  'profile.c',
   'scenario.c',
   'shape.c',
+  'transformer.c',
   'workload.c',
 )

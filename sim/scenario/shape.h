@@ -1,7 +1,7 @@
 /* A model given by its shape, and the work that follows from it. */
 #pragma once
 
-#include "scenario/profile.h"
+#include "scenario/transformer.h"
 
 typedef enum {
     PD_SHAPE_NONE,
@@ -9,17 +9,6 @@ typedef enum {
     PD_SHAPE_FACTORISATION,
     PD_SHAPE_TRANSFORMER
 } PdShapeKind;
-
-typedef enum {
-    PD_PRECISION_MIXED,
-    PD_PRECISION_FP32
-} PdPrecision;
-
-/* GPT-2's layout, trained with Adam. A sample is one sequence. */
-typedef struct {
-    int layers, hidden, feed_forward, sequence, vocabulary;
-    PdPrecision precision;
-} PdTransformer;
 
 typedef struct {
     PdShapeKind kind;
@@ -30,10 +19,9 @@ typedef struct {
 
 double pd_shape_parameters(const PdShape *shape);
 
-/* The device memory that training on such a batch needs, and the time of its forward and backward
- * passes. Both are straight lines in the batch. */
+/* The device memory that training on such a batch needs. It is a straight line in the batch. */
 double pd_shape_memory_bytes(const PdShape *shape, int batch);
-double pd_shape_pass_s(const PdShape *shape, const PdProfile *profile, int batch);
 
-/* The optimiser's step. */
-double pd_shape_update_s(const PdShape *shape, const PdProfile *profile);
+/* Each adds kernels: those of the forward and backward passes, or of the optimiser's step. */
+void pd_shape_queue_passes(pk_queue *queue, const PdShape *shape, int batch);
+void pd_shape_queue_update(pk_queue *queue, const PdShape *shape);

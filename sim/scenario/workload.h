@@ -17,6 +17,7 @@ typedef struct {
     const char *gpu_type;
     PdPassCurve curve; /* owns its knots */
     PdTimesOrigin origin;
+    const char *basis; /* how they were worked out; NULL for the workload's own */
     double least_measured, most_measured; /* batches; both 0 unless its times are points */
     double update_s;                      /* to apply one summed gradient */
     double reduce_s_per_byte;             /* to add what an allreduce brings */

@@ -3,12 +3,11 @@
 
 #include <stdio.h>
 
-#include "kernels/cost.h"
 #include "kernels/dense.h"
+#include "kernels/fit.h"
 #include "kernels/mf.h"
 
 enum {
-    PK_PROFILE_VERSION = 1,
     PK_MAX_TIMINGS = 192,
     PK_MAX_REPEATS = 99
 };
@@ -24,30 +23,12 @@ typedef struct {
 } pk_calibration_options;
 
 typedef struct {
-    pk_kernel kernel;
-    char size[48]; /* "784-256-10 batch 64" */
-    pk_work work;
-    size_t updated_parameters; /* an MLP is timed in whole steps, which end in an update */
-    bool left_out;             /* of the fit */
-    double time_s;             /* the fastest repeat, since interference only ever adds time */
-    double spread;             /* how much slower the median repeat was, as a share of that */
-    double predicted_s;
-} pk_timing;
-
-/* Of |predicted - measured| / measured, over the sizes left out of the fit. */
-typedef struct {
-    double mean;
-    double worst;
-} pk_fit_error;
-
-typedef struct {
     pk_device device;
     uint32_t repeats;
     pk_schedule schedule; /* of the factorisations */
-    pk_cost_model model;
-    pk_fit_error errors[PK_KERNEL_COUNT];
+    pk_fit fit;
     size_t timing_count;
-    pk_timing timings[PK_MAX_TIMINGS];
+    pk_measurement timings[PK_MAX_TIMINGS];
 } pk_calibration;
 
 pk_calibration_options pk_calibration_default_options(void);
@@ -57,5 +38,5 @@ bool pk_calibrate(pk_calibration *calibration, const pk_dense_backend *dense,
                   const pk_mf_backend *factorisation, const pk_calibration_options *options,
                   pk_error *error);
 
-/* Writes YAML, as docs/kernels.md describes, and flushes it. */
-bool pk_profile_write(const pk_calibration *calibration, FILE *stream, pk_error *error);
+/* Writes its profile. */
+bool pk_calibration_write(const pk_calibration *calibration, FILE *stream, pk_error *error);

@@ -1,14 +1,17 @@
 /* How long a device takes over the kernels. Plain arithmetic: it needs no device, thread or BLAS.
  *
- * Every kernel has the same form of cost, and only what is counted differs:
+ * A model has a part for each family of kernels. Every part has the same form, and only what is
+ * counted differs:
  *
- *     seconds = calls call_s + flops flop_s + values value_s + bytes byte_s(reused_bytes)
+ *     compute = flops flop_s + values value_s + chain chain_s
+ *     memory  = bytes byte_s(reused_bytes)
+ *     seconds = calls call_s + barriers barrier_s + casts cast_s + (compute^p + memory^p)^(1/p)
  *
- * A model comes from a calibration (calibrate.h), from the profile that one wrote, or from a
- * datasheet. */
+ * Parts are fitted to timings (fit.h), and pk_cost_complete works out those that no timing covers.
+ */
 #pragma once
 
-#include "kernels/mlp.h"
+#include "kernels/operation.h"
 
 /* A byte costs more once the data outgrow a cache. `byte_s` is given at 256 KiB, 512 KiB and so
  * on to 256 MiB of reused data: linear in that size's logarithm between them, and flat outside. */
@@ -17,69 +20,137 @@ enum {
     PK_COST_FIRST_KNOT_BYTES = 256 << 10
 };
 
+/* A rate of 0 leaves its term out. */
 typedef struct {
-    double call_s;
-    double flop_s;
-    double value_s;
+    double call_s, flop_s, value_s, chain_s, barrier_s, cast_s;
     double byte_s[PK_COST_KNOTS];
+    /* p - 1. At 0, compute and memory add up; as it grows, the longer one hides the other. */
+    double overlap;
+    /* The share of its compute that a short kernel saves when it runs alone, below the power cap.
+     */
+    double burst;
+    /* Products are cut into tiles, which the multiprocessors take in waves. */
+    double last_wave;  /* the share of the last wave's idle places that is paid for */
+    double small_tile; /* what a tile of 64 by 128 costs more than the largest, for each value */
+    double unaligned;  /* the extra share of compute where rows are no multiple of 16 bytes */
 } pk_cost_rates;
 
+/* The parts of a model. */
 typedef enum {
+    PK_KERNEL_PRODUCT_FP32,
+    PK_KERNEL_PRODUCT_TF32,
+    PK_KERNEL_PRODUCT_FP16, /* and bf16 */
+    PK_KERNEL_PRODUCT_FP8,
+    PK_KERNEL_ATTENTION_FORWARD, /* fused, in 16 bits */
+    PK_KERNEL_ATTENTION_BACKWARD,
+    PK_KERNEL_ATTENTION_FORWARD_FP32,
+    PK_KERNEL_ATTENTION_BACKWARD_FP32,
+    PK_KERNEL_ADD,
+    PK_KERNEL_ACTIVATION,
+    PK_KERNEL_SOFTMAX,
+    PK_KERNEL_NORM_FORWARD,
+    PK_KERNEL_NORM_BACKWARD,
+    PK_KERNEL_ADAM,
+    PK_KERNEL_UPDATE, /* SGD with momentum */
+    PK_KERNEL_REDUCTION,
     PK_KERNEL_MLP, /* the forward and backward passes */
     PK_KERNEL_FACTORISATION,
-    PK_KERNEL_UPDATE,
-    PK_KERNEL_REDUCTION,
     PK_KERNEL_COUNT,
 } pk_kernel;
 
+/* From the weakest to the strongest. */
+typedef enum {
+    PK_ORIGIN_ABSENT,
+    PK_ORIGIN_ASSUMED, /* from a share of the peaks */
+    PK_ORIGIN_GIVEN,   /* written by hand */
+    PK_ORIGIN_DERIVED, /* from another part */
+    PK_ORIGIN_SCALED,  /* from the same part, measured on another device */
+    PK_ORIGIN_MEASURED
+} pk_origin;
+
 typedef struct {
-    bool measured; /* false for an estimate */
-    uint64_t memory_bytes;
-    pk_cost_rates rates[PK_KERNEL_COUNT];
+    pk_cost_rates rates;
+    pk_origin origin;
+    char source[512]; /* who measured it, or how it was worked out */
+} pk_cost_part;
+
+/* What a datasheet says. Each figure is 0 if it is unknown. */
+typedef struct {
+    double flops_per_s[PK_PRECISION_COUNT]; /* dense; that of fp16 stands for bf16 too */
+    double memory_bytes_per_s;
+    double multiprocessors;
+} pk_peaks;
+
+typedef struct {
+    pk_peaks peaks;
+    double memory_bytes; /* 0 if unknown */
+    /* A GPU cuts its work into tiles, and its host launches kernels while it runs earlier ones. */
+    bool is_gpu;
+    double launch_s; /* the host's time for each */
+    double gap_s;    /* the most that each costs the GPU beyond its work, when they are queued */
+    pk_cost_part parts[PK_KERNEL_COUNT];
 } pk_cost_model;
 
-typedef struct {
-    double flops_per_s; /* the peak, at the precision in use */
-    double memory_bytes_per_s;
-    uint64_t memory_bytes;
-} pk_datasheet;
+/* A part's key in a profile, such as "product_fp16"; and an origin's name, such as "measured". */
+const char *pk_kernel_name(pk_kernel kernel);
+const char *pk_origin_name(pk_origin origin);
 
-typedef struct {
-    uint32_t users;
-    uint32_t items;
-    uint32_t rank;
-} pk_mf_shape;
+/* The precision whose peak limits a part's compute. */
+pk_precision pk_kernel_precision(pk_kernel kernel);
+
+/* Counting work. */
 
 typedef struct {
     double calls;
     double flops;
-    double values;
+    double values;   /* results that cost something beyond their FLOPs */
+    double chain;    /* steps that must run one after another */
+    double barriers; /* at which the whole device waits */
+    double casts;    /* values that are rounded to 8 bits first */
     double bytes;
     double reused_bytes;    /* what each call finds in the cache, if it fits */
     double footprint_bytes; /* the device memory that the work needs */
 } pk_work;
 
-/* "mlp", "factorisation", "update" or "reduction": the kernel's key in a profile. */
-const char *pk_kernel_name(pk_kernel kernel);
+pk_kernel pk_operation_kernel(const pk_operation *operation);
 
-/* Estimates a GPU from assumed shares of its peaks. Fails unless every figure is above 0. */
-bool pk_cost_from_datasheet(pk_cost_model *model, const pk_datasheet *sheet, pk_error *error);
+/* The least that an operation must do, before any padding. That of an MLP's step is its passes. */
+pk_work pk_operation_work(const pk_operation *operation);
 
-/* Makes every kernel `speedup` times as fast, and the model an estimate unless that is 1. */
-bool pk_cost_speed_up(pk_cost_model *model, double speedup, pk_error *error);
-
-/* For a model read from a file. Fails if a rate is negative or not finite, or a kernel is free. */
-bool pk_cost_check(const pk_cost_model *model, pk_error *error);
-
-/* The footprint includes the optimiser's velocity. `shape` must have passed pk_mlp_check_shape. */
-pk_work pk_mlp_work(const pk_mlp_shape *shape, size_t samples);
-pk_work pk_factorisation_work(const pk_mf_shape *shape, size_t updates);
-pk_work pk_update_work(size_t parameters);
-/* Adding one buffer of this size to another. */
-pk_work pk_reduction_work(double bytes);
+/* Predicting times. */
 
 double pk_cost_s(const pk_cost_rates *rates, pk_work work);
 
-/* pk_cost_s of these two kernels' work. A training step is the passes and then an update. */
-double pk_cost_update_s(const pk_cost_model *model, size_t parameters);
-double pk_cost_reduction_s(const pk_cost_model *model, double bytes);
+/* One call, as a table times it. Its part must be present. */
+double pk_operation_s(const pk_cost_model *model, const pk_operation *operation);
+
+/* Kernels that run back to back, as in a training step. Start one as `{.model = model}`. */
+typedef struct {
+    const pk_cost_model *model;
+    double host_s, device_s;
+    bool uses[PK_KERNEL_COUNT];
+} pk_queue;
+
+void pk_queue_add(pk_queue *queue, const pk_operation *operation, double times);
+
+/* Launches overlap with the device's work, so this is the longer of the two. */
+double pk_queue_s(const pk_queue *queue);
+
+/* The part of the weakest origin that it uses. If that is absent, the time is worthless. */
+pk_kernel pk_queue_weakest(const pk_queue *queue);
+
+/* Making a model. */
+
+/* Makes it a GPU's, with the usual `launch_s` and `gap_s`. */
+void pk_cost_set_gpu(pk_cost_model *model);
+
+/* Fills in each absent part that follows from another part, or else from the peaks. */
+void pk_cost_complete(pk_cost_model *model);
+
+/* Makes it the model of another device, with each part scaled by the peaks that both state. The
+ * products of a precision that `peaks` lacks, but the model had, are dropped. `from` names the
+ * device that the model was of. */
+void pk_cost_rescale(pk_cost_model *model, const pk_peaks *peaks, const char *from);
+
+/* Makes every kernel and launch `speedup` times as fast, which must be above 0. */
+void pk_cost_speed_up(pk_cost_model *model, double speedup);

@@ -33,8 +33,12 @@ static void print_table(const pk_calibration *calibration, const char *path)
     printf("%s: %zu sizes, timed %u times each\n\n  error on the sizes left out    mean   worst\n",
            calibration->device.name, calibration->timing_count, calibration->repeats);
     for (pk_kernel kernel = 0; kernel < PK_KERNEL_COUNT; kernel++) {
+        if (calibration->fit.errors[kernel].rows == 0) {
+            continue;
+        }
         printf("  %-27s %6.1f%% %6.1f%%\n", pk_kernel_name(kernel),
-               100 * calibration->errors[kernel].mean, 100 * calibration->errors[kernel].worst);
+               100 * calibration->fit.errors[kernel].mean,
+               100 * calibration->fit.errors[kernel].worst);
     }
     printf("\nSaved in %s; name it in a platform as profiles: {GPU-TYPE: %s}\n", path, path);
 }
@@ -55,10 +59,10 @@ static bool calibrate(const PdArguments *arguments, PdDeviceKind device, GError 
         return false;
     }
     for (pk_kernel kernel = 0; kernel < PK_KERNEL_COUNT; kernel++) {
-        if (calibration->errors[kernel].mean > tolerable_error) {
+        if (calibration->fit.errors[kernel].mean > tolerable_error) {
             pd_print_warning("the fit of '%s' is off by %.0f%% on average; calibrate an idle "
                              "machine, or add --repeats",
-                             pk_kernel_name(kernel), 100 * calibration->errors[kernel].mean);
+                             pk_kernel_name(kernel), 100 * calibration->fit.errors[kernel].mean);
         }
     }
     if (pd_flag_is_set(arguments, "json")) {

@@ -8,5 +8,7 @@ sim_sources += files(
   'platform_cluster.c',
   'platform_file.c',
   'platform_graph.c',
+  'profile_figures.c',
   'profile_file.c',
+  'profile_parts.c',
 )

@@ -8,6 +8,9 @@
  * saved scenario needs none of them. */
 bool pd_profiles_read(PdNode *map, PdPlatform *platform, GError **error);
 
+/* One profile that stands alone. */
+bool pd_profile_read(PdNode *map, const char *gpu_type, PdProfile *profile, GError **error);
+
 /* NULL if the platform lists none for the type. */
 const PdProfile *pd_profile_listed(const PdPlatform *platform, const char *gpu_type);
 

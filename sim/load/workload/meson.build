@@ -1,7 +1,9 @@
 sim_sources += files(
   'buckets_block.c',
   'learner_block.c',
+  'nearest_times.c',
   'shape_block.c',
+  'shape_times.c',
   'workload_file.c',
   'workload_times.c',
 )

@@ -5,6 +5,11 @@
 
 #include <kernels/mf_model.h>
 
+/* GPT-2's and BERT's. */
+enum {
+    USUAL_HEAD_WIDTH = 64
+};
+
 typedef struct {
     int kind;
     PdNode *layers;
@@ -36,8 +41,13 @@ const PdOption pd_transformer_keys[] = {
            "The inner width of a block's MLP; by default 4 times `hidden`"),
     PD_KEY(PdTransformer, sequence, "sequence", COUNT, PD_REQUIRED, 1, 1e8, "Tokens in a sample"),
     PD_KEY(PdTransformer, vocabulary, "vocabulary", COUNT, PD_REQUIRED, 1, 1e8, "Distinct tokens"),
-    PD_KEY_CHOICE(PdTransformer, precision, "precision", "mixed", "mixed|fp32",
-                  "`mixed` has 16-bit products and activations"),
+    PD_KEY_CHOICE(PdTransformer, precision, "precision", "mixed", "mixed|fp32|tf32|fp8",
+                  "`mixed` has 16-bit products and activations; `fp8` has 8-bit weights' products"),
+    PD_KEY(PdTransformer, heads, "heads", COUNT, PD_UNSET, 1, 1e6,
+           "Of attention; by default one for every 64 of `hidden`"),
+    PD_KEY_CHOICE(PdTransformer, attention, "attention", "fused", "fused|unfused",
+                  "`unfused` writes every score to memory, and keeps it for the backward pass"),
+    PD_KEY_FLAG(PdTransformer, causal, "causal", "true", "Whether a token sees only earlier ones"),
     {0},
 };
 
@@ -92,5 +102,12 @@ bool pd_shape_read(PdNode *map, PdShape *shape, GError **error)
         return false;
     }
     model->feed_forward = model->feed_forward > 0 ? model->feed_forward : 4 * model->hidden;
+    if (model->heads == 0) {
+        model->heads = MAX(model->hidden / USUAL_HEAD_WIDTH, 1);
+    } else if (model->hidden % model->heads != 0) {
+        return pd_refuse_at(error, pd_node_get(map, "heads")->place,
+                            "%d heads do not divide 'hidden', which is %d", model->heads,
+                            model->hidden);
+    }
     return true;
 }

@@ -1,12 +1,13 @@
 #include "load/workload/workload_times.h"
 
 #include "base/arrays.h"
-#include "base/quantity.h"
+#include "base/intern.h"
 #include "base/suggest.h"
 #include "load/platform/profile_file.h"
 #include "load/shipped.h"
+#include "load/workload/nearest_times.h"
+#include "load/workload/shape_times.h"
 
-#include <math.h>
 #include <string.h>
 
 static PdComputeModel sped_up(const PdComputeModel *base, const PdProfile *profile)
@@ -22,47 +23,10 @@ static PdComputeModel sped_up(const PdComputeModel *base, const PdProfile *profi
     model.reduce_s_per_byte /= profile->speedup;
     if (profile->speedup != 1 || strcmp(profile->like, profile->gpu_type) != 0) {
         model.origin = PD_TIMES_ESTIMATED;
+        model.basis = pd_intern("the workload's times for %s, divided by %.3g", profile->like,
+                                profile->speedup);
     }
     return model;
-}
-
-static bool derive_from_shape(const PdWorkload *workload, const PdProfile *profile,
-                              PdComputeModel *model, GError **error)
-{
-    const PdShape *shape = &workload->shape;
-    bool is_transformer = shape->kind == PD_SHAPE_TRANSFORMER;
-    if (is_transformer && shape->transformer.precision == PD_PRECISION_MIXED &&
-        profile->tensor_speedup == 0) {
-        return pd_refuse(error,
-                         "the profile of '%s' covers fp32 only; give the shape 'precision: fp32'",
-                         profile->gpu_type);
-    }
-    double memory_bytes = (double)profile->costs.memory_bytes;
-    double state_bytes = pd_shape_memory_bytes(shape, 0);
-    double sample_bytes = pd_shape_memory_bytes(shape, 1) - state_bytes;
-    if (state_bytes + sample_bytes > memory_bytes) {
-        return pd_refuse(error,
-                         "'%s' does not fit the GPU type '%s': its %.4g parameters need %.4g GB "
-                         "with their gradient and optimiser, and one sample %.4g GB, but the GPU "
-                         "has %.4g GB",
-                         workload->name, profile->gpu_type, pd_shape_parameters(shape),
-                         state_bytes / 1e9, sample_bytes / 1e9, memory_bytes / 1e9);
-    }
-    int max_batch = (int)fmin((memory_bytes - state_bytes) / sample_bytes, PD_MAX_BATCH);
-    g_autoptr(PdCurve) times = pd_curve_new();
-    pd_curve_add(times, 0, pd_shape_pass_s(shape, profile, 0));
-    pd_curve_add(times, max_batch, pd_shape_pass_s(shape, profile, max_batch));
-    double bytes = fmax(workload->gradient_bytes, 1);
-    *model = (PdComputeModel){
-        .gpu_type = profile->gpu_type,
-        .curve = pd_pass_curve_new(times, max_batch),
-        /* No calibration times a transformer. */
-        .origin =
-            profile->costs.measured && !is_transformer ? PD_TIMES_MEASURED : PD_TIMES_ESTIMATED,
-        .update_s = pd_shape_update_s(shape, profile),
-        .reduce_s_per_byte = pk_cost_reduction_s(&profile->costs, bytes) / bytes,
-    };
-    return true;
 }
 
 static bool refuse_type(const PdWorkload *workload, const PdProfile *profile, GError **error)
@@ -103,13 +67,20 @@ static bool derive(const PdWorkload *workload, const PdPlatform *platform, const
         return false;
     }
     const PdComputeModel *base = pd_workload_compute(workload, profile.like);
-    PdComputeModel model;
+    PdComputeModel model = {0};
+    bool is_sound = true;
     if (base != NULL) {
         model = sped_up(base, &profile);
-    } else if (workload->shape.kind == PD_SHAPE_NONE || !profile.has_costs) {
-        return refuse_type(workload, &profile, error);
-    } else if (!derive_from_shape(workload, &profile, &model, error)) {
+    } else if (profile.has_costs && workload->shape.kind != PD_SHAPE_NONE) {
+        is_sound = pd_shape_times(workload, &profile, &model, error);
+    } else if (profile.has_costs) {
+        is_sound = pd_nearest_times(workload, platform, &profile, &model, error);
+    }
+    if (!is_sound) {
         return false;
+    }
+    if (model.gpu_type == NULL) {
+        return refuse_type(workload, &profile, error);
     }
     g_array_append_val(derived, model);
     return true;

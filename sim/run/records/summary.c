@@ -39,6 +39,19 @@ static const char *times_origin(const PdJobResult *result)
     return has[PD_TIMES_ESTIMATED] ? "estimated" : has[PD_TIMES_GIVEN] ? "given" : "measured";
 }
 
+/* For each GPU type whose times are not the workload's own, how they were worked out. */
+static json_t *times_basis_json(const PdWorkload *workload)
+{
+    json_t *basis = json_object();
+    for (guint i = 0; i < workload->compute->len; i++) {
+        const PdComputeModel *model = &g_array_index(workload->compute, PdComputeModel, i);
+        if (model->basis != NULL) {
+            json_object_set_new(basis, model->gpu_type, json_string(model->basis));
+        }
+    }
+    return basis;
+}
+
 static double time_to_target_s(const PdJobResult *result)
 {
     return result->course.reached ? result->course.at_target.time_s : NAN;
@@ -79,6 +92,7 @@ static json_t *job_json(const PdScenario *scenario, const PdJobSpec *job, const 
         job->workload->learner.metric_name, "reached", result->reached, "ended_by",
         result->ended_by, "rebalances", (json_int_t)result->rebalances, "control_s",
         result->control_s, "compute_times", times_origin(result));
+    json_object_set_new(object, "compute_basis", times_basis_json(job->workload));
     json_object_update_new(
         object, json_pack("{so sI sf si si si}", "loss", pd_json_number(result->loss), "updates",
                           (json_int_t)result->updates, "mean_staleness", result->mean_staleness,

@@ -18,7 +18,7 @@ static bool save(const pk_calibration *calibration, const char *path, GError **e
         return pd_fail(error, "there is no memory for the profile");
     }
     pk_error fault;
-    bool is_written = pk_profile_write(calibration, stream, &fault);
+    bool is_written = pk_calibration_write(calibration, stream, &fault);
     fclose(stream);
     return is_written ? pd_text_write(path, text, error) : pd_kernel_failed(error, &fault);
 }
@@ -47,7 +47,10 @@ json_t *pd_device_calibration_json(const pk_calibration *calibration)
 {
     json_t *errors = json_object();
     for (pk_kernel kernel = 0; kernel < PK_KERNEL_COUNT; kernel++) {
-        pk_fit_error fit = calibration->errors[kernel];
+        pk_fit_error fit = calibration->fit.errors[kernel];
+        if (calibration->fit.rows[kernel] == 0) {
+            continue;
+        }
         json_object_set_new(errors, pk_kernel_name(kernel),
                             json_pack("{so so}", "mean", pd_json_number(fit.mean), "worst",
                                       pd_json_number(fit.worst)));

@@ -18,15 +18,6 @@ static const char *G_GNUC_PRINTF(1, 0) intern_list(const char *format, va_list a
     return g_intern_string(text);
 }
 
-const char *pd_intern(const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    const char *text = intern_list(format, arguments);
-    va_end(arguments);
-    return text;
-}
-
 void pd_import_note(PdImport *import, const char *format, ...)
 {
     va_list arguments;

@@ -2,6 +2,7 @@
  * what was assumed or left out. */
 #pragma once
 
+#include "base/intern.h"
 #include "load/platform/link_kinds.h"
 
 enum {
@@ -63,9 +64,6 @@ const char *pd_import_pcie_for(const PdImport *import, PdCable nic);
 /* Adds a cable's keys to a map; and gives it as a kind's name or a map, with its remark. */
 void pd_cable_write(PdCable cable, PdNode *map);
 PdNode *pd_cable_node(PdCable cable);
-
-/* An interned string. */
-const char *pd_intern(const char *format, ...) G_GNUC_PRINTF(1, 2);
 
 /* Gives a node a remark that may be NULL, and returns the node. */
 PdNode *pd_remark(PdNode *node, const char *remark);

@@ -45,9 +45,6 @@ const PdBlock pd_blocks[] = {
     {"preset", "Preset", .keys = pd_preset_keys},
 
     {"profile", "Profile", pd_profile_keys, .shorthand = "a GPU type, " FILE_NAME},
-    {"like-profile", "Profile like another", pd_like_profile_keys, "profile", .when = ""},
-    {"datasheet", "Profile from a datasheet", pd_datasheet_profile_keys, "profile", .when = ""},
-    {"measured", "Measured profile", pd_measured_profile_keys, "profile", .when = ""},
     {"kernel-rates", "Kernel rates", .keys = pd_kernel_rate_keys},
 
     {"workload", "Workload", pd_workload_keys, .shorthand = FILE_NAME},
@@ -106,8 +103,8 @@ static const PdNesting nestings[] = {
     {"node-group", "nic", PD_HOLDS_ONE, "link-kind"},
     {"node-group", "pcie", PD_HOLDS_ONE, "link-kind"},
     {"fabric", "link", PD_HOLDS_ONE, "link-kind"},
-    {"like-profile", "like", PD_HOLDS_ONE, "profile"},
-    {"measured", "kernels", PD_HOLDS_NAMED, "kernel-rates"},
+    {"profile", "like", PD_HOLDS_ONE, "profile"},
+    {"profile", "kernels", PD_HOLDS_NAMED, "kernel-rates"},
 
     {"workload", "shape", PD_HOLDS_ONE, "shape"},
     {"workload", "compute", PD_HOLDS_NAMED, "compute"},

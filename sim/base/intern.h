@@ -1,0 +1,6 @@
+#pragma once
+
+#include <glib.h>
+
+/* A formatted text that is never freed, and so has no owner. */
+const char *pd_intern(const char *format, ...) G_GNUC_PRINTF(1, 2);
