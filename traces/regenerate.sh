@@ -1,6 +1,7 @@
 #!/bin/sh
-# Makes the shipped workloads, straggler traces and fitted platforms, and docs/validation.md, again
-# from the measurements. Usage, in a built checkout: traces/regenerate.sh DATA
+# Makes the shipped workloads, straggler traces, fitted platforms and GPU profiles, and
+# docs/validation.md, again from the measurements.
+# Usage, in a built checkout: traces/regenerate.sh DATA
 set -eu
 data=$(realpath "$1")
 cd "$(dirname "$0")/.."
@@ -21,4 +22,5 @@ for job in AR SE; do
     sed -i '/^includes_gpu_speed:/d' "traces/stragglers/$name.yaml"
 done
 
+traces/fit-profiles.sh "$data"
 build/paddock validate "$data" --models . --out docs/validation.md --force

@@ -156,5 +156,7 @@ void pk_cost_complete(pk_cost_model *model)
     for (pk_kernel kernel = PK_KERNEL_PRODUCT_FP32; kernel <= PK_KERNEL_PRODUCT_FP8; kernel++) {
         assume_product(model, kernel);
     }
-    derive_attention(model);
+    if (!model->lacks_fused_attention) {
+        derive_attention(model);
+    }
 }

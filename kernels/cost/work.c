@@ -141,6 +141,12 @@ pk_work pk_operation_work(const pk_operation *operation)
     return work;
 }
 
+bool pk_is_large_product(const pk_operation *operation)
+{
+    bool is_product = operation->kind == PK_OP_GEMM || operation->kind == PK_OP_BMM;
+    return is_product && fmin(operation->m, fmin(operation->n, operation->k)) >= 512;
+}
+
 pk_kernel pk_operation_kernel(const pk_operation *operation)
 {
     static const pk_kernel products[PK_PRECISION_COUNT] = {

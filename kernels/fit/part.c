@@ -11,6 +11,12 @@
 static const double weak_pull = 0.002;
 static const double firm_pull = 0.03;
 
+/* A rate below this share of its usual size is written as 0. */
+static const double negligible_share = 1e-4;
+
+/* Assumed: training spends its time in large products, so a small one counts for less. */
+static const double small_product_say = 0.3;
+
 /* Assumed: no power cap takes more than this share of a device's rate. */
 static const double most_burst = 0.35;
 
@@ -35,13 +41,20 @@ static void set_rates(part_fit *self, const double *values)
     }
 }
 
+static double say_of(const pk_operation *operation)
+{
+    bool is_product = operation->kind == PK_OP_GEMM || operation->kind == PK_OP_BMM;
+    return is_product && !pk_is_large_product(operation) ? small_product_say : 1;
+}
+
 static void find_residuals(const double *values, double *residuals, void *context)
 {
     part_fit *self = context;
     set_rates(self, values);
     for (size_t row = 0; row < self->descent.residual_count; row++) {
         const pk_measurement *measured = self->rows[row];
-        residuals[row] = log(pk_operation_s(self->model, &measured->operation) / measured->time_s);
+        residuals[row] = say_of(&measured->operation) *
+                         log(pk_operation_s(self->model, &measured->operation) / measured->time_s);
     }
 }
 
@@ -157,6 +170,11 @@ bool pk_fit_part(pk_cost_model *model, pk_kernel kernel, const pk_measurement *c
         if (cost < best_cost) {
             best_cost = cost;
             memcpy(best, values, sizeof best);
+        }
+    }
+    for (int index = 0; index < self.descent.unknown_count; index++) {
+        if (best[index] < negligible_share * self.descent.unknowns[index].usual) {
+            best[index] = 0;
         }
     }
     set_rates(&self, best);

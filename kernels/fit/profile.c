@@ -91,6 +91,9 @@ bool pk_profile_write(const pk_fit *fit, const pk_profile_texts *texts, FILE *st
     if (model->is_gpu) {
         fprintf(stream, "launch: %.5gus\n", model->launch_s * 1e6);
     }
+    if (model->lacks_fused_attention) {
+        fputs("fused_attention: false\n", stream);
+    }
     fputs("kernels:\n", stream);
     for (pk_kernel kernel = 0; kernel < PK_KERNEL_COUNT; kernel++) {
         if (model->parts[kernel].origin != PK_ORIGIN_ABSENT) {

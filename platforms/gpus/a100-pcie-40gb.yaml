@@ -1,8 +1,124 @@
-# An estimate: the peaks are published, and the shares of them that kernels reach are assumed.
-version: 1
-source: github.com/winston-zhang-orz/gpu-specs, specs.md
-device: NVIDIA A100 PCIe 40GB
+version: 2
+source: "The peaks of platforms/datasheets/a100-pcie-40gb.yaml, and each part's source"
+device: "NVIDIA A100 PCIe 40GB"
+method: "Fitted by paddock calibrate kernels"
 fp32_tflops: 19.5
-tensor_tflops: 312  # dense fp16
+tf32_tflops: 156
+tensor_tflops: 312
 bandwidth: 1555GB/s
-memory: 40GiB
+multiprocessors: 108
+memory_bytes: 42949672960
+kind: gpu
+launch: 10us
+kernels:
+  product_fp32:
+    origin: measured
+    source: "github.com/sitar-lab/NeuSight (a100-pcie-40)"
+    call_s: 3.7978e-05
+    flop_s: 6.2109e-14
+    byte_s: 7.1915e-13
+    overlap: 2.4706
+    burst: 0.056967
+    last_wave: 0.015215
+    small_tile: 0.94166
+    fit_error: {rows: 795, median: 0.0763, mean: 0.1345, worst: 2.1897}
+  product_tf32:
+    origin: derived
+    source: "from product_fp16, by the ratio of their peaks"
+    call_s: 4.4803e-06
+    flop_s: 8.3858e-15
+    value_s: 1.9124e-12
+    byte_s: 8.7571e-13
+    overlap: 1.6829
+    burst: 0.06122
+    last_wave: 0.3304
+    small_tile: 0.13907
+  product_fp16:
+    origin: scaled
+    source: "by the peaks, from NVIDIA A100 SXM4 80GB; measured by github.com/ai-dynamo/aiconfigurator (a100-sxm4-80), github.com/microsoft/vidur (a100)"
+    call_s: 4.4803e-06
+    flop_s: 4.1929e-15
+    value_s: 9.562e-13
+    byte_s: 8.7571e-13
+    overlap: 1.6829
+    burst: 0.06122
+    last_wave: 0.3304
+    small_tile: 0.13907
+  attention_forward:
+    origin: scaled
+    source: "by the peaks, from NVIDIA A100 SXM4 80GB; measured by github.com/ai-dynamo/aiconfigurator (a100-sxm4-80)"
+    call_s: 1.2444e-05
+    flop_s: 4.5473e-15
+    value_s: 7.2069e-14
+    chain_s: 3.1654e-10
+    byte_s: 8.9616e-13
+    overlap: 0.014373
+    burst: 0.19777
+  attention_backward:
+    origin: derived
+    source: "from attention_forward, at 3.2 times its time"
+    call_s: 1.2444e-05
+    flop_s: 5.8205e-15
+    value_s: 9.2248e-14
+    chain_s: 4.0517e-10
+    byte_s: 8.9616e-13
+    overlap: 0.014373
+    burst: 0.19777
+  add:
+    origin: measured
+    source: "github.com/sitar-lab/NeuSight (a100-pcie-40)"
+    call_s: 2.6625e-05
+    byte_s: [0, 0, 0, 0, 0, 0,
+             0, 2.6626e-13, 5.9822e-13, 6.3757e-13, 7.1247e-13]
+    fit_error: {rows: 79, median: 0.0100, mean: 0.0250, worst: 0.2048}
+  activation:
+    origin: measured
+    source: "github.com/sitar-lab/NeuSight (a100-pcie-40)"
+    call_s: 3.0422e-05
+    byte_s: [0, 0, 0, 0, 0, 0,
+             0, 3.39e-13, 5.9261e-13, 6.3309e-13, 6.9419e-13]
+    fit_error: {rows: 80, median: 0.0092, mean: 0.0180, worst: 0.1747}
+  softmax:
+    origin: measured
+    source: "github.com/sitar-lab/NeuSight (a100-pcie-40)"
+    call_s: 3.3326e-05
+    byte_s: [0, 0, 0, 5.6089e-14, 5.6089e-14, 1.6072e-13,
+             2.8042e-13, 9.1419e-13, 9.1419e-13, 9.5107e-13, 9.5107e-13]
+    fit_error: {rows: 79, median: 0.0290, mean: 0.0937, worst: 0.6359}
+  norm_forward:
+    origin: measured
+    source: "github.com/sitar-lab/NeuSight (a100-pcie-40)"
+    call_s: 4.6676e-05
+    byte_s: [0, 0, 0, 0, 3.7295e-14, 3.7295e-14,
+             5.0142e-13, 9.5664e-13, 9.5664e-13, 9.5664e-13, 9.5664e-13]
+    fit_error: {rows: 79, median: 0.0274, mean: 0.0631, worst: 0.2779}
+  norm_backward:
+    origin: derived
+    source: "from add, at the same time a byte"
+    call_s: 2.6625e-05
+    byte_s: [0, 0, 0, 0, 0, 0,
+             0, 2.6626e-13, 5.9822e-13, 6.3757e-13, 7.1247e-13]
+  adam:
+    origin: derived
+    source: "from add, at the same time a byte"
+    call_s: 2.6625e-05
+    byte_s: [0, 0, 0, 0, 0, 0,
+             0, 2.6626e-13, 5.9822e-13, 6.3757e-13, 7.1247e-13]
+  update:
+    origin: derived
+    source: "from add, at the same time a byte"
+    call_s: 2.6625e-05
+    byte_s: [0, 0, 0, 0, 0, 0,
+             0, 2.6626e-13, 5.9822e-13, 6.3757e-13, 7.1247e-13]
+  reduction:
+    origin: derived
+    source: "from add, at the same time a byte"
+    call_s: 2.6625e-05
+    byte_s: [0, 0, 0, 0, 0, 0,
+             0, 2.6626e-13, 5.9822e-13, 6.3757e-13, 7.1247e-13]
+  factorisation:
+    origin: derived
+    source: "from add, at 1.7 times its time a byte"
+    call_s: 2.6625e-05
+    byte_s: [0, 0, 0, 0, 0, 0,
+             0, 4.5264e-13, 1.017e-12, 1.0839e-12, 1.2112e-12]

@@ -1,8 +1,130 @@
-# An estimate: the peaks are published, and the shares of them that kernels reach are assumed.
-version: 1
-source: glennklockwood.com/garden/processors/B200, and as noted
-device: NVIDIA B200, as in an HGX B200
+version: 2
+source: "The peaks of platforms/datasheets/b200.yaml, and each part's source"
+device: "NVIDIA B200, as in an HGX B200"
+method: "Fitted by paddock calibrate kernels"
 fp32_tflops: 80
-tensor_tflops: 2250  # dense fp16
+tf32_tflops: 1125
+tensor_tflops: 2250
+fp8_tflops: 4500
 bandwidth: 8000GB/s
-memory: 180GiB  # github.com/ai-dynamo/aiconfigurator, systems/b200_sxm.yaml
+multiprocessors: 148
+memory_bytes: 193273528320
+kind: gpu
+launch: 10us
+kernels:
+  product_fp32:
+    origin: scaled
+    source: "by the peaks, from NVIDIA H100 SXM5 80GB; measured by github.com/sitar-lab/NeuSight (h100-sxm)"
+    call_s: 2.0871e-05
+    flop_s: 1.5942e-14
+    value_s: 1.0024e-12
+    overlap: 5.4403
+    last_wave: 1
+    small_tile: 0.22767
+  product_tf32:
+    origin: derived
+    source: "from product_fp16, by the ratio of their peaks"
+    call_s: 2.3697e-06
+    flop_s: 1.4145e-15
+    value_s: 1.5409e-13
+    byte_s: 1.5891e-13
+    overlap: 2.3519
+    burst: 0.12482
+    last_wave: 0.10651
+    small_tile: 2.9998
+  product_fp16:
+    origin: measured
+    source: "github.com/ai-dynamo/aiconfigurator (b200)"
+    call_s: 2.3697e-06
+    flop_s: 7.0727e-16
+    value_s: 7.7046e-14
+    byte_s: 1.5891e-13
+    overlap: 2.3519
+    burst: 0.12482
+    last_wave: 0.10651
+    small_tile: 2.9998
+    fit_error: {rows: 576, median: 0.0746, mean: 0.1251, worst: 1.8135}
+  product_fp8:
+    origin: measured
+    source: "github.com/ai-dynamo/aiconfigurator (b200)"
+    call_s: 5.2473e-06
+    flop_s: 4.51e-16
+    value_s: 5.8744e-13
+    cast_s: 6.4667e-13
+    byte_s: 1.2131e-13
+    overlap: 0.84164
+    burst: 0.35
+    last_wave: 0.59423
+    small_tile: 1.7765
+    fit_error: {rows: 99, median: 0.0798, mean: 0.1107, worst: 0.4910}
+  attention_forward:
+    origin: measured
+    source: "github.com/ai-dynamo/aiconfigurator (b200)"
+    call_s: 1.0685e-05
+    flop_s: 4.7209e-16
+    value_s: 1.9836e-13
+    chain_s: 2.989e-11
+    byte_s: 3.5269e-13
+    overlap: 0.35229
+    fit_error: {rows: 246, median: 0.0852, mean: 0.1503, worst: 0.8381}
+  attention_backward:
+    origin: scaled
+    source: "by the peaks, from NVIDIA GB200, one GPU of the superchip's; measured by github.com/NVIDIA/cudnn-frontend (gb200)"
+    call_s: 7.9405e-05
+    flop_s: 8.6798e-16
+    byte_s: 3.2717e-13
+    burst: 0.35
+  add:
+    origin: scaled
+    source: "by the peaks, from NVIDIA H100 SXM5 80GB; measured by github.com/microsoft/vidur (h100)"
+    call_s: 1.7184e-06
+    byte_s: [0, 2.5892e-16, 5.1448e-14, 5.1448e-14, 8.082e-14, 8.082e-14,
+             8.082e-14, 9.7596e-14, 1.1211e-13, 1.2086e-13, 1.2998e-13]
+  activation:
+    origin: scaled
+    source: "by the peaks, from NVIDIA H100 SXM5 80GB; measured by github.com/microsoft/vidur (h100)"
+    call_s: 2.0361e-06
+    byte_s: [0, 2.9614e-14, 2.9614e-14, 1.1054e-13, 1.7908e-13, 2.0215e-13,
+             2.0746e-13, 2.0746e-13, 2.1441e-13, 2.1441e-13, 2.1441e-13]
+  softmax:
+    origin: scaled
+    source: "by the peaks, from NVIDIA A100 PCIe 80GB; measured by github.com/sitar-lab/NeuSight (a100-pcie-80)"
+    call_s: 3.9268e-05
+    byte_s: [1.8454e-15, 1.8454e-15, 2.2021e-15, 4.927e-15, 9.687e-15, 1.5947e-14,
+             2.3277e-14, 3.1298e-14, 8.079e-14, 1.4401e-13, 1.6495e-13]
+  norm_forward:
+    origin: scaled
+    source: "by the peaks, from NVIDIA GB200, one GPU of the superchip's; measured by github.com/NVIDIA/cudnn-frontend (gb200)"
+    call_s: 3.5309e-06
+    byte_s: [0, 0, 0, 0, 0, 1.509e-13,
+             1.509e-13, 1.509e-13, 1.509e-13, 1.509e-13, 1.509e-13]
+  norm_backward:
+    origin: scaled
+    source: "by the peaks, from NVIDIA GB200, one GPU of the superchip's; measured by github.com/NVIDIA/cudnn-frontend (gb200)"
+    call_s: 9.4905e-06
+    byte_s: [0, 0, 0, 0, 0, 2.1769e-14,
+             1.6915e-13, 1.6915e-13, 1.6915e-13, 1.6915e-13, 1.6915e-13]
+  adam:
+    origin: derived
+    source: "from add, at the same time a byte"
+    call_s: 1.7184e-06
+    byte_s: [0, 2.5892e-16, 5.1448e-14, 5.1448e-14, 8.082e-14, 8.082e-14,
+             8.082e-14, 9.7596e-14, 1.1211e-13, 1.2086e-13, 1.2998e-13]
+  update:
+    origin: derived
+    source: "from add, at the same time a byte"
+    call_s: 1.7184e-06
+    byte_s: [0, 2.5892e-16, 5.1448e-14, 5.1448e-14, 8.082e-14, 8.082e-14,
+             8.082e-14, 9.7596e-14, 1.1211e-13, 1.2086e-13, 1.2998e-13]
+  reduction:
+    origin: derived
+    source: "from add, at the same time a byte"
+    call_s: 1.7184e-06
+    byte_s: [0, 2.5892e-16, 5.1448e-14, 5.1448e-14, 8.082e-14, 8.082e-14,
+             8.082e-14, 9.7596e-14, 1.1211e-13, 1.2086e-13, 1.2998e-13]
+  factorisation:
+    origin: derived
+    source: "from add, at 1.7 times its time a byte"
+    call_s: 1.7184e-06
+    byte_s: [0, 4.4016e-16, 8.7462e-14, 8.7462e-14, 1.3739e-13, 1.3739e-13,
+             1.3739e-13, 1.6591e-13, 1.9059e-13, 2.0546e-13, 2.2097e-13]

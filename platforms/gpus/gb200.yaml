@@ -1,8 +1,131 @@
-# An estimate: the peaks are published, and the shares of them that kernels reach are assumed.
-version: 1
-source: glennklockwood.com/garden/processors/B200
-device: NVIDIA GB200, one GPU of the superchip's two
+version: 2
+source: "The peaks of platforms/datasheets/gb200.yaml, and each part's source"
+device: "NVIDIA GB200, one GPU of the superchip's two"
+method: "Fitted by paddock calibrate kernels"
 fp32_tflops: 90
-tensor_tflops: 2500  # dense fp16
+tf32_tflops: 1250
+tensor_tflops: 2500
+fp8_tflops: 5000
 bandwidth: 8000GB/s
-memory: 192GB
+multiprocessors: 152
+memory_bytes: 192000000000
+kind: gpu
+launch: 10us
+kernels:
+  product_fp32:
+    origin: scaled
+    source: "by the peaks, from NVIDIA H100 SXM5 80GB; measured by github.com/sitar-lab/NeuSight (h100-sxm)"
+    call_s: 2.0871e-05
+    flop_s: 1.4171e-14
+    value_s: 8.9102e-13
+    overlap: 5.4403
+    last_wave: 1
+    small_tile: 0.22767
+  product_tf32:
+    origin: derived
+    source: "from product_fp16, by the ratio of their peaks"
+    call_s: 2.3697e-06
+    flop_s: 1.2731e-15
+    value_s: 1.3868e-13
+    byte_s: 1.5891e-13
+    overlap: 2.3519
+    burst: 0.12482
+    last_wave: 0.10651
+    small_tile: 2.9998
+  product_fp16:
+    origin: scaled
+    source: "by the peaks, from NVIDIA B200, as in an HGX B200; measured by github.com/ai-dynamo/aiconfigurator (b200)"
+    call_s: 2.3697e-06
+    flop_s: 6.3654e-16
+    value_s: 6.9341e-14
+    byte_s: 1.5891e-13
+    overlap: 2.3519
+    burst: 0.12482
+    last_wave: 0.10651
+    small_tile: 2.9998
+  product_fp8:
+    origin: scaled
+    source: "by the peaks, from NVIDIA B200, as in an HGX B200; measured by github.com/ai-dynamo/aiconfigurator (b200)"
+    call_s: 5.2473e-06
+    flop_s: 4.059e-16
+    value_s: 5.287e-13
+    cast_s: 6.4667e-13
+    byte_s: 1.2131e-13
+    overlap: 0.84164
+    burst: 0.35
+    last_wave: 0.59423
+    small_tile: 1.7765
+  attention_forward:
+    origin: measured
+    source: "github.com/NVIDIA/cudnn-frontend (gb200)"
+    call_s: 8.4305e-06
+    flop_s: 4.7771e-16
+    value_s: 6.372e-14
+    chain_s: 1.7239e-11
+    byte_s: 3.0248e-13
+    overlap: 0.68302
+    fit_error: {rows: 9, median: 0.0312, mean: 0.0299, worst: 0.0547}
+  attention_backward:
+    origin: measured
+    source: "github.com/NVIDIA/cudnn-frontend (gb200)"
+    call_s: 7.9405e-05
+    flop_s: 7.8118e-16
+    byte_s: 3.2717e-13
+    burst: 0.35
+    fit_error: {rows: 8, median: 0.0601, mean: 0.0772, worst: 0.1584}
+  add:
+    origin: scaled
+    source: "by the peaks, from NVIDIA H100 SXM5 80GB; measured by github.com/microsoft/vidur (h100)"
+    call_s: 1.7184e-06
+    byte_s: [0, 2.5892e-16, 5.1448e-14, 5.1448e-14, 8.082e-14, 8.082e-14,
+             8.082e-14, 9.7596e-14, 1.1211e-13, 1.2086e-13, 1.2998e-13]
+  activation:
+    origin: scaled
+    source: "by the peaks, from NVIDIA H100 SXM5 80GB; measured by github.com/microsoft/vidur (h100)"
+    call_s: 2.0361e-06
+    byte_s: [0, 2.9614e-14, 2.9614e-14, 1.1054e-13, 1.7908e-13, 2.0215e-13,
+             2.0746e-13, 2.0746e-13, 2.1441e-13, 2.1441e-13, 2.1441e-13]
+  softmax:
+    origin: scaled
+    source: "by the peaks, from NVIDIA A100 PCIe 80GB; measured by github.com/sitar-lab/NeuSight (a100-pcie-80)"
+    call_s: 3.9268e-05
+    byte_s: [1.8454e-15, 1.8454e-15, 2.2021e-15, 4.927e-15, 9.687e-15, 1.5947e-14,
+             2.3277e-14, 3.1298e-14, 8.079e-14, 1.4401e-13, 1.6495e-13]
+  norm_forward:
+    origin: measured
+    source: "github.com/NVIDIA/cudnn-frontend (gb200)"
+    call_s: 3.5309e-06
+    byte_s: [0, 0, 0, 0, 0, 1.509e-13,
+             1.509e-13, 1.509e-13, 1.509e-13, 1.509e-13, 1.509e-13]
+    fit_error: {rows: 4, median: 0.0377, mean: 0.0833, worst: 0.2278}
+  norm_backward:
+    origin: measured
+    source: "github.com/NVIDIA/cudnn-frontend (gb200)"
+    call_s: 9.4905e-06
+    byte_s: [0, 0, 0, 0, 0, 2.1769e-14,
+             1.6915e-13, 1.6915e-13, 1.6915e-13, 1.6915e-13, 1.6915e-13]
+    fit_error: {rows: 4, median: 0.1207, mean: 0.1371, worst: 0.2860}
+  adam:
+    origin: derived
+    source: "from add, at the same time a byte"
+    call_s: 1.7184e-06
+    byte_s: [0, 2.5892e-16, 5.1448e-14, 5.1448e-14, 8.082e-14, 8.082e-14,
+             8.082e-14, 9.7596e-14, 1.1211e-13, 1.2086e-13, 1.2998e-13]
+  update:
+    origin: derived
+    source: "from add, at the same time a byte"
+    call_s: 1.7184e-06
+    byte_s: [0, 2.5892e-16, 5.1448e-14, 5.1448e-14, 8.082e-14, 8.082e-14,
+             8.082e-14, 9.7596e-14, 1.1211e-13, 1.2086e-13, 1.2998e-13]
+  reduction:
+    origin: derived
+    source: "from add, at the same time a byte"
+    call_s: 1.7184e-06
+    byte_s: [0, 2.5892e-16, 5.1448e-14, 5.1448e-14, 8.082e-14, 8.082e-14,
+             8.082e-14, 9.7596e-14, 1.1211e-13, 1.2086e-13, 1.2998e-13]
+  factorisation:
+    origin: derived
+    source: "from add, at 1.7 times its time a byte"
+    call_s: 1.7184e-06
+    byte_s: [0, 4.4016e-16, 8.7462e-14, 8.7462e-14, 1.3739e-13, 1.3739e-13,
+             1.3739e-13, 1.6591e-13, 1.9059e-13, 2.0546e-13, 2.2097e-13]

@@ -1,8 +1,136 @@
-# An estimate: the peaks are published, and the shares of them that kernels reach are assumed.
-version: 1
-source: github.com/astroC86/gpu-datasheet
-device: NVIDIA H200 SXM 141GB
-fp32_tflops: 67  # assumed: the H100's, whose tensor peak it shares
-tensor_tflops: 989  # dense fp16
+version: 2
+source: "The peaks of platforms/datasheets/h200.yaml, and each part's source"
+device: "NVIDIA H200 SXM 141GB"
+method: "Fitted by paddock calibrate kernels"
+fp32_tflops: 67
+tf32_tflops: 494.5
+tensor_tflops: 989
+fp8_tflops: 1978
 bandwidth: 4800GB/s
-memory: 141GiB
+multiprocessors: 132
+memory_bytes: 151397597184
+kind: gpu
+launch: 10us
+kernels:
+  product_fp32:
+    origin: scaled
+    source: "by the peaks, from NVIDIA H100 SXM5 80GB; measured by github.com/sitar-lab/NeuSight (h100-sxm)"
+    call_s: 2.0871e-05
+    flop_s: 1.9035e-14
+    value_s: 1.1969e-12
+    overlap: 5.4403
+    last_wave: 1
+    small_tile: 0.22767
+  product_tf32:
+    origin: derived
+    source: "from product_fp16, by the ratio of their peaks"
+    call_s: 3.1036e-06
+    flop_s: 3.0204e-15
+    value_s: 1.1339e-12
+    byte_s: 2.6605e-13
+    overlap: 4.8163
+    burst: 0.24985
+    last_wave: 0.17613
+    small_tile: 0.5149
+  product_fp16:
+    origin: measured
+    source: "github.com/ai-dynamo/aiconfigurator (h200)"
+    call_s: 3.1036e-06
+    flop_s: 1.5102e-15
+    value_s: 5.6697e-13
+    byte_s: 2.6605e-13
+    overlap: 4.8163
+    burst: 0.24985
+    last_wave: 0.17613
+    small_tile: 0.5149
+    fit_error: {rows: 587, median: 0.0828, mean: 0.1201, worst: 0.6758}
+  product_fp8:
+    origin: measured
+    source: "github.com/ai-dynamo/aiconfigurator (h200)"
+    call_s: 5.5349e-06
+    flop_s: 8.1362e-16
+    value_s: 5.8597e-13
+    cast_s: 1.2353e-12
+    byte_s: 2.9244e-13
+    overlap: 1.0369
+    burst: 0.35
+    last_wave: 1
+    small_tile: 0.91184
+    fit_error: {rows: 99, median: 0.1118, mean: 0.1275, worst: 0.4270}
+  attention_forward:
+    origin: measured
+    source: "github.com/ai-dynamo/aiconfigurator (h200)"
+    call_s: 9.7861e-06
+    flop_s: 1.6055e-15
+    value_s: 4.8567e-14
+    chain_s: 5.1765e-11
+    byte_s: 5.0742e-13
+    overlap: 0.055239
+    burst: 0.28768
+    fit_error: {rows: 296, median: 0.0450, mean: 0.0766, worst: 0.5485}
+  attention_backward:
+    origin: measured
+    source: "github.com/NVIDIA/cudnn-frontend (h200)"
+    call_s: 7.0534e-07
+    flop_s: 1.703e-15
+    value_s: 2.734e-15
+    byte_s: 2.1338e-12
+    overlap: 0.56364
+    burst: 0.13293
+    fit_error: {rows: 2, median: 0.0417, mean: 0.0417, worst: 0.0496}
+  add:
+    origin: scaled
+    source: "by the peaks, from NVIDIA H100 SXM5 80GB; measured by github.com/microsoft/vidur (h100)"
+    call_s: 1.7184e-06
+    byte_s: [0, 4.3154e-16, 8.5746e-14, 8.5746e-14, 1.347e-13, 1.347e-13,
+             1.347e-13, 1.6266e-13, 1.8685e-13, 2.0143e-13, 2.1663e-13]
+  activation:
+    origin: scaled
+    source: "by the peaks, from NVIDIA H100 SXM5 80GB; measured by github.com/microsoft/vidur (h100)"
+    call_s: 2.0361e-06
+    byte_s: [0, 4.9357e-14, 4.9357e-14, 1.8423e-13, 2.9846e-13, 3.3692e-13,
+             3.4577e-13, 3.4577e-13, 3.5735e-13, 3.5735e-13, 3.5735e-13]
+  softmax:
+    origin: scaled
+    source: "by the peaks, from NVIDIA A100 PCIe 80GB; measured by github.com/sitar-lab/NeuSight (a100-pcie-80)"
+    call_s: 3.9268e-05
+    byte_s: [3.0757e-15, 3.0757e-15, 3.6702e-15, 8.2117e-15, 1.6145e-14, 2.6578e-14,
+             3.8795e-14, 5.2164e-14, 1.3465e-13, 2.4001e-13, 2.7492e-13]
+  norm_forward:
+    origin: measured
+    source: "github.com/NVIDIA/cudnn-frontend (h200)"
+    call_s: 3.0162e-06
+    byte_s: [0, 0, 0, 0, 0, 1.1713e-13,
+             1.886e-13, 2.5744e-13, 2.5796e-13, 2.5796e-13, 2.5796e-13]
+    fit_error: {rows: 4, median: 0.0971, mean: 0.0971, worst: 0.1655}
+  norm_backward:
+    origin: measured
+    source: "github.com/NVIDIA/cudnn-frontend (h200)"
+    call_s: 8.8985e-06
+    byte_s: [0, 0, 0, 0, 0, 5.0822e-14,
+             2.4404e-13, 2.5183e-13, 2.6028e-13, 2.6028e-13, 2.6028e-13]
+    fit_error: {rows: 4, median: 0.1134, mean: 0.1294, worst: 0.2124}
+  adam:
+    origin: derived
+    source: "from add, at the same time a byte"
+    call_s: 1.7184e-06
+    byte_s: [0, 4.3154e-16, 8.5746e-14, 8.5746e-14, 1.347e-13, 1.347e-13,
+             1.347e-13, 1.6266e-13, 1.8685e-13, 2.0143e-13, 2.1663e-13]
+  update:
+    origin: derived
+    source: "from add, at the same time a byte"
+    call_s: 1.7184e-06
+    byte_s: [0, 4.3154e-16, 8.5746e-14, 8.5746e-14, 1.347e-13, 1.347e-13,
+             1.347e-13, 1.6266e-13, 1.8685e-13, 2.0143e-13, 2.1663e-13]
+  reduction:
+    origin: derived
+    source: "from add, at the same time a byte"
+    call_s: 1.7184e-06
+    byte_s: [0, 4.3154e-16, 8.5746e-14, 8.5746e-14, 1.347e-13, 1.347e-13,
+             1.347e-13, 1.6266e-13, 1.8685e-13, 2.0143e-13, 2.1663e-13]
+  factorisation:
+    origin: derived
+    source: "from add, at 1.7 times its time a byte"
+    call_s: 1.7184e-06
+    byte_s: [0, 7.3361e-16, 1.4577e-13, 1.4577e-13, 2.2899e-13, 2.2899e-13,
+             2.2899e-13, 2.7653e-13, 3.1764e-13, 3.4242e-13, 3.6828e-13]

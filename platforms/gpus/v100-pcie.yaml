@@ -1,8 +1,94 @@
-# An estimate: the peaks are published, and the shares of them that kernels reach are assumed.
-version: 1
-source: github.com/winston-zhang-orz/gpu-specs, specs.md
-device: NVIDIA V100 PCIe 16GB
+version: 2
+source: "The peaks of platforms/datasheets/v100-pcie.yaml, and each part's source"
+device: "NVIDIA V100 PCIe 16GB"
+method: "Fitted by paddock calibrate kernels"
 fp32_tflops: 14.1
-tensor_tflops: 112  # dense fp16
+tensor_tflops: 112
 bandwidth: 900GB/s
-memory: 16GiB
+multiprocessors: 80
+memory_bytes: 17179869184
+kind: gpu
+launch: 10us
+fused_attention: false
+kernels:
+  product_fp32:
+    origin: measured
+    source: "github.com/sitar-lab/NeuSight (v100-pcie)"
+    call_s: 4.5951e-05
+    flop_s: 7.418e-14
+    byte_s: 1.4923e-12
+    overlap: 0.98477
+    last_wave: 0.14249
+    small_tile: 0.064492
+    unaligned: 0.054969
+    fit_error: {rows: 806, median: 0.0709, mean: 0.1006, worst: 0.5343}
+  product_fp16:
+    origin: scaled
+    source: "by the peaks, from NVIDIA V100 SXM2 16GB; measured by github.com/baidu-research/DeepBench (v100-sxm2)"
+    call_s: 6.4395e-06
+    flop_s: 9.9667e-15
+    value_s: 3.205e-12
+    byte_s: 9.2072e-13
+    overlap: 0.5539
+    burst: 0.0039335
+    last_wave: 0.12148
+    small_tile: 0.87052
+    unaligned: 0.0010358
+  add:
+    origin: measured
+    source: "github.com/sitar-lab/NeuSight (v100-pcie)"
+    call_s: 3.2392e-05
+    byte_s: [0, 0, 0, 0, 0, 0,
+             2.7813e-13, 7.6437e-13, 9.8323e-13, 1.0888e-12, 1.1653e-12]
+    fit_error: {rows: 80, median: 0.0049, mean: 0.0065, worst: 0.0272}
+  activation:
+    origin: measured
+    source: "github.com/sitar-lab/NeuSight (v100-pcie)"
+    call_s: 3.8055e-05
+    byte_s: [0, 0, 0, 4.9697e-16, 3.4539e-15, 3.4539e-15,
+             1.8764e-13, 7.3002e-13, 9.6421e-13, 1.0866e-12, 1.188e-12]
+    fit_error: {rows: 79, median: 0.0046, mean: 0.0061, worst: 0.0238}
+  softmax:
+    origin: measured
+    source: "github.com/sitar-lab/NeuSight (v100-pcie)"
+    call_s: 4.0875e-05
+    byte_s: [0, 0, 0, 0, 0, 1.1365e-14,
+             5.3883e-13, 1.0576e-12, 1.4413e-12, 1.6075e-12, 1.7097e-12]
+    fit_error: {rows: 79, median: 0.0149, mean: 0.0363, worst: 0.1868}
+  norm_forward:
+    origin: measured
+    source: "github.com/sitar-lab/NeuSight (v100-pcie)"
+    call_s: 5.8667e-05
+    byte_s: [0, 0, 0, 0, 0, 0,
+             6.7264e-13, 1.2067e-12, 1.4537e-12, 1.7404e-12, 1.8217e-12]
+    fit_error: {rows: 79, median: 0.0144, mean: 0.0332, worst: 0.1993}
+  norm_backward:
+    origin: derived
+    source: "from add, at the same time a byte"
+    call_s: 3.2392e-05
+    byte_s: [0, 0, 0, 0, 0, 0,
+             2.7813e-13, 7.6437e-13, 9.8323e-13, 1.0888e-12, 1.1653e-12]
+  adam:
+    origin: derived
+    source: "from add, at the same time a byte"
+    call_s: 3.2392e-05
+    byte_s: [0, 0, 0, 0, 0, 0,
+             2.7813e-13, 7.6437e-13, 9.8323e-13, 1.0888e-12, 1.1653e-12]
+  update:
+    origin: derived
+    source: "from add, at the same time a byte"
+    call_s: 3.2392e-05
+    byte_s: [0, 0, 0, 0, 0, 0,
+             2.7813e-13, 7.6437e-13, 9.8323e-13, 1.0888e-12, 1.1653e-12]
+  reduction:
+    origin: derived
+    source: "from add, at the same time a byte"
+    call_s: 3.2392e-05
+    byte_s: [0, 0, 0, 0, 0, 0,
+             2.7813e-13, 7.6437e-13, 9.8323e-13, 1.0888e-12, 1.1653e-12]
+  factorisation:
+    origin: derived
+    source: "from add, at 1.7 times its time a byte"
+    call_s: 3.2392e-05
+    byte_s: [0, 0, 0, 0, 0, 0,
+             4.7282e-13, 1.2994e-12, 1.6715e-12, 1.851e-12, 1.9811e-12]

@@ -153,3 +153,37 @@ networks:
       nodes: [{gpus: 8, gpu: rtx3090, interconnect: pcie4, nic: edr}]
     logs: [nccl/rtx3090_4x8_ib_persize.log]
     note: One configuration only, so every third size is left out of a first fit.
+# Tables are in the folder gpu-kernels. `other` is another source's timings of the same GPU.
+kernels:
+  steps: neusight-steps
+  workloads: [bert, cifar10, deepspeech2, imagenet, ncf, yolov3]
+  tables:
+    - {gpu: t4, table: neusight, other: {gpu: t4, table: deepbench}}
+    - {gpu: t4, table: deepbench, other: {gpu: t4, table: neusight}}
+    # The cookbook does not say which V100 it had.
+    - {gpu: v100-sxm2, table: deepbench, other: {gpu: v100, table: cookbook}}
+    - {gpu: v100, table: cookbook}
+    - {gpu: v100-pcie, table: neusight}
+    - {gpu: a100-sxm4-80, table: aiconfigurator, other: {gpu: a100, table: vidur}}
+    - {gpu: a100, table: vidur, other: {gpu: a100-sxm4-80, table: aiconfigurator}}
+    - {gpu: a100, table: cookbook}
+    - {gpu: a100-pcie-40, table: neusight}
+    - {gpu: a100-pcie-80, table: neusight}
+    - {gpu: a40, table: vidur}
+    - {gpu: l4, table: neusight}
+    - {gpu: l40s, table: aiconfigurator}
+    - {gpu: h100-sxm, table: aiconfigurator, other: {gpu: h100, table: vidur}}
+    - {gpu: h100, table: vidur, other: {gpu: h100-sxm, table: aiconfigurator}}
+    - {gpu: h100-sxm, table: neusight}
+    - {gpu: h200, table: aiconfigurator}
+    - {gpu: b200, table: aiconfigurator}
+    - {gpu: rtx-pro-6000, table: aiconfigurator}
+    - {gpu: a100-sxm4-80, table: aiconfigurator-attention}
+    - {gpu: l40s, table: aiconfigurator-attention}
+    - {gpu: h100-sxm, table: aiconfigurator-attention}
+    - {gpu: h200, table: aiconfigurator-attention}
+    - {gpu: b200, table: aiconfigurator-attention}
+    - {gpu: rtx-pro-6000, table: aiconfigurator-attention}
+    - {gpu: h200, table: cudnn-attention}
+    - {gpu: gb200, table: cudnn-attention}
+    - {gpu: gb300, table: cudnn-attention}

@@ -88,6 +88,7 @@ typedef struct {
     bool is_gpu;
     double launch_s; /* the host's time for each */
     double gap_s;    /* the most that each costs the GPU beyond its work, when they are queued */
+    bool lacks_fused_attention; /* so that none is worked out for it */
     pk_cost_part parts[PK_KERNEL_COUNT];
 } pk_cost_model;
 
@@ -113,6 +114,9 @@ typedef struct {
 } pk_work;
 
 pk_kernel pk_operation_kernel(const pk_operation *operation);
+
+/* Whether it is a product whose sides are all 512 or more, as most of a training step is. */
+bool pk_is_large_product(const pk_operation *operation);
 
 /* The least that an operation must do, before any padding. That of an MLP's step is its passes. */
 pk_work pk_operation_work(const pk_operation *operation);

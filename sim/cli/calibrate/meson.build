@@ -1,5 +1,6 @@
 commands += {
   'calibrate_network': files('calibrate_network.c'),
+  'calibrate_kernels': files('calibrate_kernels.c'),
   'calibrate_cpu': files('calibrate_device.c'),
   'calibrate_gpu': [], # in the same file
   'validate': files('validate.c'),

@@ -15,6 +15,7 @@ enum {
 /* A figure that the map lacks is NAN. */
 typedef struct {
     int version, kind;
+    bool fused_attention;
     const char *name, *source, *device, *driver, *method;
     double tflops[PK_PRECISION_COUNT];
     double bandwidth, multiprocessors, memory_bytes, launch_s, speedup;
@@ -52,6 +53,8 @@ const PdOption pd_profile_keys[] = {
                   "A `gpu` has tiles and launches; the default for a profile with a peak"),
     PD_KEY(ProfileKeys, launch_s, "launch", TIME, PD_UNSET, 0, 1,
            "The host's time to launch a kernel; 10 us, assumed"),
+    PD_KEY_FLAG(ProfileKeys, fused_attention, "fused_attention", PD_UNSET,
+                "Whether the GPU has it; if not, attention is timed as separate kernels"),
     PD_KEY_BLOCK(ProfileKeys, kernels, "kernels", PD_UNSET, "The rates of each part"),
     PD_KEY_BLOCK(ProfileKeys, timings, "timings", PD_UNSET,
                  "In version 1, what they were fitted to"),
@@ -108,11 +111,16 @@ static void apply_peaks(const ProfileKeys *keys, PdProfile *profile)
 
 static void apply_kind(const ProfileKeys *keys, pk_cost_model *costs)
 {
-    bool seems_a_gpu = keys->like == NULL && gives_a_peak(keys);
+    bool seems_a_gpu = gives_a_peak(keys);
     if (!costs->is_gpu && (keys->kind == KIND_GPU || (keys->kind == KIND_UNSET && seems_a_gpu))) {
         pk_cost_set_gpu(costs);
     }
     costs->is_gpu = costs->is_gpu && keys->kind != KIND_CPU;
+    costs->lacks_fused_attention = !keys->fused_attention;
+    if (costs->lacks_fused_attention) {
+        costs->parts[PK_KERNEL_ATTENTION_FORWARD] = (pk_cost_part){0};
+        costs->parts[PK_KERNEL_ATTENTION_BACKWARD] = (pk_cost_part){0};
+    }
     if (!isnan(keys->launch_s)) {
         costs->launch_s = keys->launch_s;
     }
@@ -141,24 +149,26 @@ static bool check_enough(const PdNode *map, const ProfileKeys *keys, const PdPro
                         missing);
 }
 
-bool pd_profile_figures_read(PdNode *map, PdProfile *profile, GError **error)
+static bool read_keys(PdNode *map, const PdProfile *profile, ProfileKeys *keys, GError **error)
 {
-    ProfileKeys keys = {.kind = KIND_UNSET,
-                        .tflops = {NAN, NAN, NAN, NAN, NAN},
-                        .bandwidth = NAN,
-                        .multiprocessors = NAN,
-                        .memory_bytes = NAN,
-                        .launch_s = NAN};
-    if (!pd_options_read(map, "a profile", pd_profile_keys, &keys, error) ||
-        !check_enough(map, &keys, profile, error)) {
-        return false;
-    }
+    *keys = (ProfileKeys){.kind = KIND_UNSET,
+                          .fused_attention = !profile->costs.lacks_fused_attention,
+                          .tflops = {NAN, NAN, NAN, NAN, NAN},
+                          .bandwidth = NAN,
+                          .multiprocessors = NAN,
+                          .memory_bytes = NAN,
+                          .launch_s = NAN};
+    return pd_options_read(map, "a profile", pd_profile_keys, keys, error);
+}
+
+static bool apply(const ProfileKeys *keys, PdProfile *profile, GError **error)
+{
     pk_cost_model *costs = &profile->costs;
     double speed_before = pd_profile_speed(profile);
-    apply_peaks(&keys, profile);
-    apply_kind(&keys, costs);
-    bool says_measured = keys.like == NULL && g_strcmp0(keys.source, "measured") == 0;
-    if (!pd_profile_parts_read(keys.kernels, says_measured ? PK_ORIGIN_MEASURED : PK_ORIGIN_GIVEN,
+    apply_peaks(keys, profile);
+    apply_kind(keys, costs);
+    bool says_measured = keys->like == NULL && g_strcmp0(keys->source, "measured") == 0;
+    if (!pd_profile_parts_read(keys->kernels, says_measured ? PK_ORIGIN_MEASURED : PK_ORIGIN_GIVEN,
                                costs, error)) {
         return false;
     }
@@ -166,14 +176,28 @@ bool pd_profile_figures_read(PdNode *map, PdProfile *profile, GError **error)
     if (speed_before > 0 && pd_profile_speed(profile) > 0) {
         profile->speedup *= pd_profile_speed(profile) / speed_before;
     }
-    pk_cost_speed_up(costs, keys.speedup);
-    profile->speedup *= keys.speedup;
-    if (!isnan(keys.memory_bytes)) {
-        costs->memory_bytes = keys.memory_bytes;
+    pk_cost_speed_up(costs, keys->speedup);
+    profile->speedup *= keys->speedup;
+    if (!isnan(keys->memory_bytes)) {
+        costs->memory_bytes = keys->memory_bytes;
     }
-    if (keys.device != NULL) {
-        profile->device = keys.device;
+    if (keys->device != NULL) {
+        profile->device = keys->device;
     }
-    pd_node_remove(map, "timings");
     return true;
+}
+
+bool pd_profile_figures_read(PdNode *map, PdProfile *profile, GError **error)
+{
+    ProfileKeys keys;
+    bool is_sound = read_keys(map, profile, &keys, error) &&
+                    check_enough(map, &keys, profile, error) && apply(&keys, profile, error);
+    pd_node_remove(map, "timings");
+    return is_sound;
+}
+
+bool pd_profile_figures_change(PdNode *map, PdProfile *profile, GError **error)
+{
+    ProfileKeys keys;
+    return read_keys(map, profile, &keys, error) && apply(&keys, profile, error);
 }

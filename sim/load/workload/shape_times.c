@@ -12,13 +12,7 @@ static bool find_max_batch(const PdWorkload *workload, const PdProfile *profile,
                            GError **error)
 {
     const PdShape *shape = &workload->shape;
-    double memory_bytes = profile->costs.memory_bytes;
-    if (memory_bytes == 0) {
-        return pd_refuse(error,
-                         "the profile of '%s' does not say how much memory it has; add that, as in "
-                         "'memory: 24GiB'",
-                         profile->gpu_type);
-    }
+    double memory_bytes = profile->costs.memory_bytes > 0 ? profile->costs.memory_bytes : INFINITY;
     double state_bytes = pd_shape_memory_bytes(shape, 0);
     double sample_bytes = pd_shape_memory_bytes(shape, 1) - state_bytes;
     if (state_bytes + sample_bytes > memory_bytes) {

@@ -15,5 +15,6 @@ sim_sources += files(
   'network_trials.c',
   'network_verdict.c',
 )
+subdir('kernels')
 subdir('logs')
 subdir('validation')

@@ -1,6 +1,7 @@
 #include "tools/calibrate/validation/validation.h"
 
 #include "tools/calibrate/errors.h"
+#include "tools/calibrate/validation/compute.h"
 
 static const char opening[] =
     "# Error against real hardware\n\n"
@@ -80,6 +81,7 @@ char *pd_validation_page(const json_t *result)
     GString *page = g_string_new(opening);
     append_targets(page, json_object_get(result, "targets"));
     g_string_append(page, limits);
+    pd_compute_rows_append(page, json_object_get(result, "compute"));
     const json_t *networks = json_object_get(result, "networks");
     for (size_t i = 0; i < json_array_size(networks); i++) {
         append_part(page, json_array_get(networks, i), true);

@@ -6,6 +6,7 @@
 #include "run/child.h"
 #include "tools/calibrate/network.h"
 #include "tools/calibrate/network_trials.h"
+#include "tools/calibrate/validation/compute.h"
 
 static bool read_logs(const char *folder, const PdNode *paths, PdNode *platform, GArray *runs,
                       GPtrArray *notes, GError **error)
@@ -79,6 +80,16 @@ static json_t *gather_targets(const json_t *networks, const json_t *resnet, cons
     return targets;
 }
 
+static json_t *validate_compute(const char *folder, const PdNode *plan, PdPulse *pulse,
+                                GError **error)
+{
+    json_auto_t *rows = json_array();
+    bool is_sound = pd_validate_whole_steps(folder, plan, rows, error) &&
+                    pd_validate_nearest_types(plan, rows, error) &&
+                    pd_validate_kernels(folder, plan, rows, pulse, error);
+    return is_sound ? json_incref(rows) : NULL;
+}
+
 static json_t *work(void *folder, PdPulse *pulse, GError **error)
 {
     g_autofree char *path = pd_shipped_path("platforms/validation/cases.yaml");
@@ -96,10 +107,14 @@ static json_t *work(void *folder, PdPulse *pulse, GError **error)
     }
     json_auto_t *resnet = pd_validate_resnet(folder, entries, pulse, error);
     json_auto_t *pollux = resnet != NULL ? pd_validate_pollux(folder, pulse, error) : NULL;
-    return pollux == NULL ? NULL
-                          : json_pack("{si so sO sO sO}", "version", 1, "targets",
-                                      gather_targets(networks, resnet, pollux), "networks",
-                                      networks, "resnet", resnet, "pollux", pollux);
+    json_auto_t *compute =
+        pollux != NULL ? validate_compute(folder, pd_node_get(plan, "kernels"), pulse, error)
+                       : NULL;
+    return compute == NULL
+               ? NULL
+               : json_pack("{si so sO sO sO sO}", "version", 1, "targets",
+                           gather_targets(networks, resnet, pollux), "networks", networks, "resnet",
+                           resnet, "pollux", pollux, "compute", compute);
 }
 
 json_t *pd_validate(const char *folder, GError **error)

@@ -6,10 +6,11 @@
 #include "io/json.h"
 #include "io/node.h"
 
-/* Works in a child. Returns `networks`, `resnet`, `pollux` and `targets`.
+/* Works in a child. Returns `networks`, `resnet`, `pollux`, `targets`, and `compute` as in
+ * compute.h.
  *
- * Each of the first is a part: a `name`, a `note`, `figures` as in fit.h, `cases` as in errors.h,
- * and its fitted `platform` or `workload` as YAML. */
+ * Each of the first three is a part: a `name`, a `note`, `figures` as in fit.h, `cases` as in
+ * errors.h, and its fitted `platform` or `workload` as YAML. */
 json_t *pd_validate(const char *folder, GError **error);
 
 /* Writes that result's models into a source tree. They were fitted together, so none is written

@@ -1,0 +1,10 @@
+# Published peaks, but for those that are marked.
+version: 2
+source: github.com/winston-zhang-orz/gpu-specs, specs.md
+device: NVIDIA A100 PCIe 40GB
+fp32_tflops: 19.5
+tensor_tflops: 312  # dense fp16
+tf32_tflops: 156  # assumed: half of fp16
+bandwidth: 1555GB/s
+memory: 40GiB
+multiprocessors: 108  # assumed

@@ -1,0 +1,53 @@
+#include "tools/calibrate/validation/compute.h"
+
+#include "base/stats.h"
+
+#include <math.h>
+
+static const char opening[] =
+    "\n## Compute costs\n\n"
+    "[Profiles](profiles.md) describes the model. Its form was chosen with these kernel timings in "
+    "view;\n"
+    "nothing was fitted to the whole steps. Products are those with every side 512 or more. Bias "
+    "is the\n"
+    "median error with its sign, so below 0 the model is too fast. \"Sustained\" is the time that "
+    "a\n"
+    "simulation uses, without the burst that a short kernel gets when it is timed alone.\n\n"
+    "| Against | Rows | Median error | Target | Bias | Worst |\n"
+    "| --- | ---: | ---: | --- | ---: | ---: |\n";
+
+void pd_compute_row_add(json_t *rows, const char *name, GArray *misses, double limit)
+{
+    if (misses->len == 0) {
+        return;
+    }
+    double *values = (double *)misses->data;
+    double bias = pd_quantile(values, misses->len, 0.5);
+    double last = values[misses->len - 1];
+    double worst = last > -values[0] ? last : values[0];
+    for (guint i = 0; i < misses->len; i++) {
+        values[i] = fabs(values[i]);
+    }
+    double median = pd_quantile(values, misses->len, 0.5);
+    json_array_append_new(
+        rows, json_pack("{ss si sf sf sf so so}", "name", name, "points", (int)misses->len, "error",
+                        median, "bias", bias, "worst", worst, "limit", pd_json_number(limit), "met",
+                        isnan(limit) ? json_null() : json_boolean(median <= limit)));
+}
+
+void pd_compute_rows_append(GString *page, const json_t *rows)
+{
+    g_string_append(page, opening);
+    for (size_t i = 0; i < json_array_size(rows); i++) {
+        const json_t *row = json_array_get(rows, i);
+        g_string_append_printf(page, "| %s | %.0f | %.1f%% | ", pd_json_get_text(row, "name"),
+                               pd_json_get(row, "points"), 100 * pd_json_get(row, "error"));
+        if (json_is_number(json_object_get(row, "limit"))) {
+            g_string_append_printf(page, "%.0f%%, %s", 100 * pd_json_get(row, "limit"),
+                                   json_is_true(json_object_get(row, "met")) ? "met"
+                                                                             : "**missed**");
+        }
+        g_string_append_printf(page, " | %+.1f%% | %+.0f%% |\n", 100 * pd_json_get(row, "bias"),
+                               100 * pd_json_get(row, "worst"));
+    }
+}
