@@ -133,7 +133,9 @@ static void walk_rounds(worker *self)
         uint32_t task_count = part->round_starts[round + 1] - part->round_starts[round];
         commit(self, tasks[pk_crew_share_begin(self->member, task_count)],
                tasks[pk_crew_share_end(self->member, task_count)]);
-        pk_crew_barrier(self->member);
+        if (place + 1 < part->round_count) {
+            pk_crew_barrier(self->member);
+        }
     }
 }
 
@@ -148,7 +150,9 @@ static void walk_streams(worker *self)
             next++;
         }
         commit(self, begin, next);
-        pk_crew_barrier(self->member);
+        if (round + 1 < part->round_count) {
+            pk_crew_barrier(self->member);
+        }
     }
 }
 

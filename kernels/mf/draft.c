@@ -95,12 +95,29 @@ bool pk_draft_spread_rounds(pk_draft *draft)
     return allocated;
 }
 
-uint32_t *pk_draft_degrees(const pk_draft *draft)
+static int descending(const void *left, const void *right)
 {
-    uint32_t *degrees = pk_host_array(draft->users + draft->items, sizeof *degrees, draft->error);
-    for (uint32_t index = 0; index < draft->part->rating_count && degrees; index++) {
-        degrees[draft->part->ratings[index].user]++;
-        degrees[draft->users + draft->part->ratings[index].item]++;
+    uint64_t first = *(const uint64_t *)left;
+    uint64_t second = *(const uint64_t *)right;
+    return (first < second) - (first > second);
+}
+
+uint32_t *pk_draft_rank_rows(const pk_draft *draft, uint32_t first_row, uint32_t count)
+{
+    uint32_t *ranks = pk_host_array(count, sizeof *ranks, draft->error);
+    uint64_t *order = pk_host_array(count, sizeof *order, draft->error);
+    if (!ranks || !order) {
+        free(ranks);
+        free(order);
+        return NULL;
     }
-    return degrees;
+    for (uint32_t row = 0; row < count; row++) {
+        order[row] = (uint64_t)draft->degrees[first_row + row] << 32 | row;
+    }
+    qsort(order, count, sizeof *order, descending);
+    for (uint32_t rank = 0; rank < count; rank++) {
+        ranks[(uint32_t)order[rank]] = rank;
+    }
+    free(order);
+    return ranks;
 }

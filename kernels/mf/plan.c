@@ -1,14 +1,20 @@
 #include "mf/plan.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/host.h"
-#include "base/random.h"
 #include "mf/draft.h"
 
-/* Assumed: a row is a hub if it has this many times the ratings of its side's average row. */
+/* Assumed: Hogwild loses most updates once its workers outnumber the rows they could be on. */
 enum {
-    HUB_FACTOR = 4
+    HOGWILD_ROWS_PER_WORKER = 4
+};
+
+/* Assumed: a grid barrier takes about 2 us, and an update that waits for a row from the
+ * second-level cache about a third of a microsecond. */
+enum {
+    UPDATES_PER_GPU_BARRIER = 6
 };
 
 typedef bool part_builder(pk_draft *draft);
@@ -50,83 +56,9 @@ static part_builder *const builders[PK_SCHEDULE_COUNT] = {
     [PK_SCHEDULE_SUBGRAPH] = pk_draft_subgraph_matching,
     [PK_SCHEDULE_DIAGONAL] = pk_draft_diagonal,
     [PK_SCHEDULE_BLOCK_DIAGONAL] = pk_draft_block_diagonal,
+    [PK_SCHEDULE_HYBRID] = pk_draft_stars,
     [PK_SCHEDULE_HOGWILD] = build_hogwild,
 };
-
-static uint64_t hub_degree(const uint32_t *degrees, uint32_t rows, uint32_t rating_count)
-{
-    uint32_t rated_rows = 0;
-    for (uint32_t row = 0; row < rows; row++) {
-        rated_rows += degrees[row] > 0;
-    }
-    return (uint64_t)HUB_FACTOR * rating_count / PK_MAX(rated_rows, 1);
-}
-
-/* Keys each rating 1 if it lies in the dense region, touching a hub, and otherwise 0. */
-static bool classify(pk_draft *draft, uint32_t *dense_count)
-{
-    const pk_mf_part *part = draft->part;
-    uint32_t *degrees = pk_draft_degrees(draft);
-    if (!degrees) {
-        return false;
-    }
-    const uint32_t *item_degrees = degrees + draft->users;
-    uint64_t user_hub = hub_degree(degrees, draft->users, part->rating_count);
-    uint64_t item_hub = hub_degree(item_degrees, draft->items, part->rating_count);
-    *dense_count = 0;
-    for (uint32_t index = 0; index < part->rating_count; index++) {
-        pk_rating rating = part->ratings[index];
-        draft->keys[index] =
-            degrees[rating.user] > user_hub || item_degrees[rating.item] > item_hub;
-        *dense_count += draft->keys[index];
-    }
-    free(degrees);
-    return true;
-}
-
-/* A hub would need as many matchings as it has ratings, but a tile takes them in one run. The rest
- * need few matchings, each wide enough to fill a device. */
-static bool build_hybrid(pk_mf_plan *plan, pk_draft *draft)
-{
-    uint32_t dense_count = 0;
-    if (!classify(draft, &dense_count)) {
-        return false;
-    }
-    pk_mf_part *sparse = &plan->parts[0];
-    if (dense_count == 0) {
-        return pk_draft_matching_by_edge(draft);
-    }
-    if (dense_count == sparse->rating_count) {
-        return pk_draft_block_diagonal(draft);
-    }
-    pk_mf_part *dense = &plan->parts[plan->part_count++];
-    dense->ratings = pk_host_array(dense_count, sizeof(pk_rating), draft->error);
-    if (!dense->ratings) {
-        return false;
-    }
-    uint32_t count = sparse->rating_count;
-    sparse->rating_count = 0;
-    for (uint32_t index = 0; index < count; index++) {
-        pk_mf_part *region = draft->keys[index] ? dense : sparse;
-        region->ratings[region->rating_count++] = sparse->ratings[index];
-    }
-    pk_draft dense_draft = *draft;
-    dense_draft.part = dense;
-    return pk_draft_matching_by_edge(draft) && pk_draft_block_diagonal(&dense_draft);
-}
-
-/* On a CPU tiles were measured fastest, with hubs or without. On a GPU the choice is assumed. */
-static bool choose_schedule(pk_draft *draft, pk_schedule *schedule)
-{
-    if (draft->appetite->has_deep_cache) {
-        *schedule = PK_SCHEDULE_BLOCK_DIAGONAL;
-        return true;
-    }
-    uint32_t dense_count = 0;
-    bool classified = classify(draft, &dense_count);
-    *schedule = dense_count > 0 ? PK_SCHEDULE_HYBRID : PK_SCHEDULE_MATCHING_EDGE;
-    return classified;
-}
 
 static uint32_t widest_round(const pk_mf_part *part)
 {
@@ -140,41 +72,151 @@ static uint32_t widest_round(const pk_mf_part *part)
     return widest;
 }
 
-bool pk_mf_plan_build(pk_mf_plan *plan, const pk_ratings *train, pk_schedule schedule,
-                      const pk_mf_appetite *appetite, uint64_t seed, pk_error *error)
+static uint32_t workers_for(const pk_draft *draft, pk_schedule schedule)
 {
-    uint32_t count = (uint32_t)train->count;
-    *plan = (pk_mf_plan){.schedule = schedule, .part_count = 1, .parts[0].rating_count = count};
-    pk_draft draft = {&plan->parts[0], train->users, train->items, appetite, NULL, error};
-    draft.keys = pk_host_array(count, sizeof(uint32_t), error);
-    draft.part->ratings = pk_host_array(count, sizeof(pk_rating), error);
-    bool ok = draft.keys && draft.part->ratings;
+    if (schedule != PK_SCHEDULE_HOGWILD || draft->appetite->has_deep_cache) {
+        return draft->appetite->workers;
+    }
+    uint32_t room = PK_MIN(draft->users, draft->items) / HOGWILD_ROWS_PER_WORKER + 1;
+    return PK_MIN(draft->appetite->workers, room);
+}
 
-    pk_draw order = pk_random(seed, pk_stream(PK_DRAW_PLAN_ORDER, 0), 0);
-    for (uint32_t index = 0; index < count && ok; index++) {
-        draft.keys[index] = pk_permute(index, count, order);
+static bool copy_shuffled(pk_draft *draft, const pk_rating *ratings)
+{
+    uint32_t count = draft->part->rating_count;
+    draft->keys = pk_host_array(count, sizeof(uint32_t), draft->error);
+    if (!draft->keys) {
+        return false;
+    }
+    for (uint32_t index = 0; index < count; index++) {
+        draft->keys[index] = pk_permute(index, count, draft->order);
     }
     /* A loop of its own, so that the cache misses overlap. */
-    for (uint32_t index = 0; index < count && ok; index++) {
-        draft.part->ratings[index] = train->entries[draft.keys[index]];
+    for (uint32_t index = 0; index < count; index++) {
+        draft->part->ratings[index] = ratings[draft->keys[index]];
     }
-    ok = ok && (schedule != PK_SCHEDULE_AUTO || choose_schedule(&draft, &plan->schedule));
-    ok = ok && (plan->schedule == PK_SCHEDULE_HYBRID ? build_hybrid(plan, &draft)
-                                                     : builders[plan->schedule](&draft));
-    for (uint32_t index = 0; index < plan->part_count && ok; index++) {
-        plan->parts[index].widest_round = widest_round(&plan->parts[index]);
+    return true;
+}
+
+/* Gives the draft its ratings, in the state that the plan's builder expects. */
+static bool take_ratings(const pk_mf_plan *plan, pk_draft *draft, const pk_ratings *train)
+{
+    pk_mf_part *part = draft->part;
+    part->rating_count = (uint32_t)train->count;
+    if (plan->borrows_ratings) {
+        part->ratings = train->entries;
+        return true;
     }
+    part->ratings = pk_host_array(train->count, sizeof(pk_rating), draft->error);
+    if (!part->ratings) {
+        return false;
+    }
+    if (plan->schedule == PK_SCHEDULE_BLOCK_DIAGONAL) {
+        memcpy(part->ratings, train->entries, train->count * sizeof(pk_rating));
+        return true;
+    }
+    return copy_shuffled(draft, train->entries);
+}
+
+/* Completes a plan that has only its schedule. Each call works on its own copy of the draft. */
+static bool build(pk_mf_plan *plan, pk_draft draft, const pk_ratings *train)
+{
+    draft.part = &plan->part;
+    plan->workers = workers_for(&draft, plan->schedule);
+    bool built = take_ratings(plan, &draft, train) && builders[plan->schedule](&draft);
     free(draft.keys);
-    return ok;
+    if (!built) {
+        return false;
+    }
+    plan->part.widest_round = widest_round(&plan->part);
+    return pk_draft_figures(&draft, plan->workers, &plan->figures);
+}
+
+uint64_t pk_mf_gpu_duration(uint64_t barriers, uint64_t chain)
+{
+    return UPDATES_PER_GPU_BARRIER * barriers + chain;
+}
+
+static uint64_t duration_of(const pk_mf_plan *plan)
+{
+    return pk_mf_gpu_duration(plan->figures.barriers, plan->figures.chain);
+}
+
+/* Builds both stars and tiles, and keeps the quicker. The other conflict-free schedules are not
+ * worth their planning, since they need a round for each rating of the busiest row. */
+static bool build_quickest(pk_mf_plan *plan, const pk_draft *draft, const pk_ratings *train)
+{
+    plan->schedule = PK_SCHEDULE_HYBRID;
+    pk_mf_plan tiles = {.schedule = PK_SCHEDULE_BLOCK_DIAGONAL};
+    bool built = build(plan, *draft, train) && build(&tiles, *draft, train);
+    if (built && duration_of(&tiles) < duration_of(plan)) {
+        pk_mf_plan_clear(plan);
+        *plan = tiles;
+    } else {
+        pk_mf_plan_clear(&tiles);
+    }
+    return built;
+}
+
+/* Returns the highest degree. */
+static uint32_t count_degrees(const pk_ratings *train, uint32_t *degrees)
+{
+    uint32_t *item_degrees = degrees + train->users;
+    for (size_t index = 0; index < train->count; index++) {
+        degrees[train->entries[index].user]++;
+        item_degrees[train->entries[index].item]++;
+    }
+    uint32_t busiest = 0;
+    for (uint32_t row = 0; row < train->users + train->items; row++) {
+        busiest = PK_MAX(busiest, degrees[row]);
+    }
+    return busiest;
+}
+
+pk_mf_appetite pk_mf_gpu_appetite(uint32_t workers)
+{
+    /* Each worker keeps one item in registers, and takes one tile a round. */
+    return (pk_mf_appetite){.workers = workers, .group_items = workers, .stripes = workers};
+}
+
+bool pk_mf_plan_build(pk_mf_plan *plan, const pk_ratings *train, const pk_mf_options *options,
+                      const pk_mf_appetite *appetite, pk_error *error)
+{
+    *plan = (pk_mf_plan){.schedule = options->schedule};
+    if (appetite->has_deep_cache) {
+        /* On a CPU tiles were measured fastest, with hubs or without. */
+        if (plan->schedule == PK_SCHEDULE_AUTO) {
+            plan->schedule = PK_SCHEDULE_BLOCK_DIAGONAL;
+        }
+        plan->borrows_ratings =
+            options->borrow_ratings && plan->schedule == PK_SCHEDULE_BLOCK_DIAGONAL;
+    }
+    uint32_t *degrees = pk_host_array(train->users + train->items, sizeof *degrees, error);
+    if (!degrees) {
+        return false;
+    }
+    const pk_draft draft = {
+        .users = train->users,
+        .items = train->items,
+        .degrees = degrees,
+        .busiest = count_degrees(train, degrees),
+        .appetite = appetite,
+        .order = pk_random(options->seed, pk_stream(PK_DRAW_PLAN_ORDER, 0), 0),
+        .error = error,
+    };
+    bool built = plan->schedule == PK_SCHEDULE_AUTO ? build_quickest(plan, &draft, train)
+                                                    : build(plan, draft, train);
+    free(degrees);
+    return built;
 }
 
 void pk_mf_plan_clear(pk_mf_plan *plan)
 {
-    for (uint32_t index = 0; index < plan->part_count; index++) {
-        free(plan->parts[index].ratings);
-        free(plan->parts[index].task_starts);
-        free(plan->parts[index].round_starts);
-        free(plan->parts[index].rating_rounds);
+    if (!plan->borrows_ratings) {
+        free(plan->part.ratings);
     }
-    plan->part_count = 0;
+    free(plan->part.task_starts);
+    free(plan->part.round_starts);
+    free(plan->part.rating_rounds);
+    plan->part = (pk_mf_part){0};
 }

@@ -32,11 +32,20 @@ typedef struct {
     uint32_t *rating_rounds; /* PK_WALK_STREAMS only */
 } pk_mf_part;
 
-/* An epoch walks the parts one after another. Only hybrid has two. */
+/* What limits a plan's speed. pk_mf_setup explains each. */
 typedef struct {
-    pk_schedule schedule;
-    uint32_t part_count;
-    pk_mf_part parts[2];
+    uint64_t barriers;
+    uint64_t chain;
+    uint64_t least_chain;
+    double occupancy;
+} pk_mf_figures;
+
+typedef struct {
+    pk_schedule schedule; /* never auto */
+    uint32_t workers;     /* all of the device's, unless Hogwild would crowd the rows */
+    pk_mf_figures figures;
+    pk_mf_part part;
+    bool borrows_ratings; /* the part's ratings are the caller's own */
 } pk_mf_plan;
 
 /* What a device wants of a plan. */
@@ -47,7 +56,14 @@ typedef struct {
     bool has_deep_cache;  /* a CPU, where the order of rows in memory matters most */
 } pk_mf_appetite;
 
-/* `train` must have passed pk_ratings_check. Clear the plan whether or not this succeeds. */
-bool pk_mf_plan_build(pk_mf_plan *plan, const pk_ratings *train, pk_schedule schedule,
-                      const pk_mf_appetite *appetite, uint64_t seed, pk_error *error);
+/* The appetite of a GPU on which this many workers are resident at once. */
+pk_mf_appetite pk_mf_gpu_appetite(uint32_t workers);
+
+/* Reads the options' `schedule`, `seed` and `borrow_ratings`. `train` must have passed
+ * pk_ratings_check. Clear the plan whether or not this succeeds. */
+bool pk_mf_plan_build(pk_mf_plan *plan, const pk_ratings *train, const pk_mf_options *options,
+                      const pk_mf_appetite *appetite, pk_error *error);
 void pk_mf_plan_clear(pk_mf_plan *plan);
+
+/* What `auto` minimises on a GPU: an epoch's time, in units of one update on the chain. */
+uint64_t pk_mf_gpu_duration(uint64_t barriers, uint64_t chain);

@@ -7,18 +7,14 @@
 /* Assumed: predicting the mean scores 1 deviation, so a run at this many has blown up. */
 static const double diverged_deviations = 100;
 
-/* Assumed: Hogwild loses most updates once its workers outnumber the rows they could be on. */
-enum {
-    HOGWILD_ROWS_PER_WORKER = 4
-};
-
 struct pk_mf_trainer {
     const pk_mf_backend *backend;
     pk_mf_options options;
     pk_mf_setup setup;
     pk_arena arena;
     pk_mf_job job;
-    pk_mf_plan plan;     /* on the device */
+    pk_mf_plan plan;     /* on the host; cleared once a GPU has its copy */
+    pk_mf_part training; /* on the device */
     pk_mf_part held_out; /* only its ratings */
     uint32_t rating_count;
     uint32_t last_commits;
@@ -70,24 +66,26 @@ static bool prepare_plan(pk_mf_trainer *trainer, const pk_ratings *train, pk_err
     if (!trainer->backend->appetite(&setup->device, &setup->model, &appetite, error)) {
         return false;
     }
-    if (trainer->options.schedule == PK_SCHEDULE_HOGWILD && setup->device.is_gpu) {
-        uint32_t room = PK_MIN(train->users, train->items) / HOGWILD_ROWS_PER_WORKER + 1;
-        appetite.workers = PK_MIN(appetite.workers, room);
-    }
-    pk_mf_plan plan;
+    pk_mf_plan *plan = &trainer->plan;
     double start_s = pk_host_now_s();
-    bool built = pk_mf_plan_build(&plan, train, trainer->options.schedule, &appetite,
-                                  trainer->options.seed, error);
-    setup->scheduling_s = pk_host_now_s() - start_s;
-    setup->schedule = plan.schedule;
-    setup->workers = appetite.workers;
-    trainer->plan.part_count = plan.part_count;
-    for (uint32_t index = 0; index < plan.part_count && built; index++) {
-        trainer->plan.parts[index] = upload_part(&trainer->arena, plan.parts[index], error);
-        setup->rounds += plan.parts[index].round_count;
+    if (!pk_mf_plan_build(plan, train, &trainer->options, &appetite, error)) {
+        return false;
     }
-    pk_mf_plan_clear(&plan);
-    return built && !trainer->arena.failed;
+    setup->scheduling_s = pk_host_now_s() - start_s;
+    setup->schedule = plan->schedule;
+    setup->workers = plan->workers;
+    setup->rounds = plan->part.round_count;
+    setup->barriers = plan->figures.barriers;
+    setup->chain = plan->figures.chain;
+    setup->least_chain = plan->figures.least_chain;
+    setup->occupancy = plan->figures.occupancy;
+    if (setup->device.is_gpu) {
+        trainer->training = upload_part(&trainer->arena, plan->part, error);
+        pk_mf_plan_clear(plan);
+    } else {
+        trainer->training = plan->part;
+    }
+    return !trainer->arena.failed;
 }
 
 static bool prepare_job(pk_mf_trainer *trainer, const pk_ratings *held_out, pk_error *error)
@@ -144,6 +142,7 @@ void pk_mf_trainer_free(pk_mf_trainer *trainer)
 {
     if (trainer) {
         pk_arena_clear(&trainer->arena);
+        pk_mf_plan_clear(&trainer->plan);
         free(trainer->worker_squares);
         free(trainer);
     }
@@ -154,25 +153,21 @@ const pk_mf_setup *pk_mf_trainer_setup(const pk_mf_trainer *trainer)
     return &trainer->setup;
 }
 
-static bool measure_rmse(pk_mf_trainer *trainer, const pk_mf_part *parts, uint32_t part_count,
-                         double *rmse, pk_error *error)
+static bool measure_rmse(pk_mf_trainer *trainer, const pk_mf_part *part, double *rmse,
+                         pk_error *error)
 {
     pk_mf_job *job = &trainer->job;
-    double squares = 0;
-    double count = 0;
-    for (uint32_t index = 0; index < part_count; index++) {
-        job->part = parts[index];
-        if (!trainer->backend->measure(job, error) ||
-            !trainer->backend->runtime->copy(trainer->worker_squares, job->worker_squares,
-                                             job->workers * sizeof(double), error)) {
-            return false;
-        }
-        for (uint32_t worker = 0; worker < job->workers; worker++) {
-            squares += trainer->worker_squares[worker];
-        }
-        count += job->part.rating_count;
+    job->part = *part;
+    if (!trainer->backend->measure(job, error) ||
+        !trainer->backend->runtime->copy(trainer->worker_squares, job->worker_squares,
+                                         job->workers * sizeof(double), error)) {
+        return false;
     }
-    *rmse = sqrt(squares / count);
+    double squares = 0;
+    for (uint32_t worker = 0; worker < job->workers; worker++) {
+        squares += trainer->worker_squares[worker];
+    }
+    *rmse = sqrt(squares / part->rating_count);
     return true;
 }
 
@@ -185,13 +180,9 @@ static bool walk_plan(pk_mf_trainer *trainer, pk_mf_epoch *report, pk_error *err
         return false;
     }
     job->rule = pk_mf_epoch_rule(&trainer->options, &job->model, job->epoch);
-    for (uint32_t index = 0; index < trainer->plan.part_count; index++) {
-        double elapsed_s = 0;
-        job->part = trainer->plan.parts[index];
-        if (!trainer->backend->walk(job, &elapsed_s, error)) {
-            return false;
-        }
-        report->update_s += elapsed_s;
+    job->part = trainer->training;
+    if (!trainer->backend->walk(job, &report->update_s, error)) {
+        return false;
     }
     job->epoch++;
     bool copied = runtime->copy(&counters, job->counters, sizeof counters, error);
@@ -203,10 +194,9 @@ static bool walk_plan(pk_mf_trainer *trainer, pk_mf_epoch *report, pk_error *err
 
 bool pk_mf_trainer_epoch(pk_mf_trainer *trainer, pk_mf_epoch *report, pk_error *error)
 {
-    const pk_mf_plan *plan = &trainer->plan;
     *report = (pk_mf_epoch){.test_rmse = NAN};
     if (!walk_plan(trainer, report, error) ||
-        !measure_rmse(trainer, plan->parts, plan->part_count, &report->train_rmse, error)) {
+        !measure_rmse(trainer, &trainer->training, &report->train_rmse, error)) {
         return false;
     }
     if (!(report->train_rmse < diverged_deviations * trainer->job.model.deviation)) {
@@ -215,7 +205,7 @@ bool pk_mf_trainer_epoch(pk_mf_trainer *trainer, pk_mf_epoch *report, pk_error *
                        trainer->job.epoch, fabs(report->train_rmse), trainer->options.step);
     }
     return trainer->held_out.rating_count == 0 ||
-           measure_rmse(trainer, &trainer->held_out, 1, &report->test_rmse, error);
+           measure_rmse(trainer, &trainer->held_out, &report->test_rmse, error);
 }
 
 bool pk_mf_trainer_parameters(const pk_mf_trainer *trainer, float *parameters, pk_error *error)

@@ -78,6 +78,7 @@ static void every_width_of_row_equals_a_serial_replay(void)
     for (size_t index = 0; index < PK_COUNT_OF(ranks); index++) {
         check_replay(&ratings, options_for(PK_SCHEDULE_EDGE_LOCKED, ranks[index], true, 1));
         check_replay(&ratings, options_for(PK_SCHEDULE_SUBGRAPH, ranks[index], false, 1));
+        check_replay(&ratings, options_for(PK_SCHEDULE_HYBRID, ranks[index], true, 1));
     }
 }
 
@@ -93,6 +94,34 @@ static void hogwild_equals_a_serial_replay_on_a_matching(void)
     CHECK(
         replay_training(backend, &ratings, options_for(PK_SCHEDULE_HOGWILD, 8, true, 2), &result));
     CHECK(result.parameter_gap < REPLAY_TOLERANCE);
+}
+
+/* One item's ratings run one after another, and each is a matching of its own. */
+static void the_setup_reports_the_plans_figures(void)
+{
+    pk_rating entries[] = {{0, 0, 1}, {1, 0, 2}, {2, 0, 3}, {3, 0, 4}};
+    pk_ratings ratings = {4, 1, PK_COUNT_OF(entries), entries};
+    pk_mf_options options = options_for(PK_SCHEDULE_MATCHING_EDGE, 8, false, 1);
+    pk_mf_trainer *trainer = pk_mf_trainer_new(backend, &ratings, NULL, &options, &test_error);
+    CHECK(trainer);
+    pk_mf_setup setup = *pk_mf_trainer_setup(trainer);
+    pk_mf_trainer_free(trainer);
+    CHECK(setup.rounds == 4 && setup.barriers == 3);
+    CHECK(setup.chain == 4 && setup.least_chain == 4);
+    CHECK_NEAR(setup.occupancy, 1.0 / setup.workers, 1e-12);
+}
+
+static void borrowing_the_ratings_changes_no_byte_of_the_model(void)
+{
+    pk_ratings ratings = ratings_of(PK_GRAPH_SCALE_FREE);
+    pk_mf_options options = options_for(PK_SCHEDULE_BLOCK_DIAGONAL, 8, true, 1);
+    replay_result copied;
+    replay_result borrowed;
+    CHECK(replay_training(backend, &ratings, options, &copied));
+    options.borrow_ratings = true;
+    CHECK(replay_training(backend, &ratings, options, &borrowed));
+    size_t bytes = copied.parameter_count * sizeof(float);
+    CHECK(memcmp(copied.parameters, borrowed.parameters, bytes) == 0);
 }
 
 static void auto_repeats_to_the_byte_and_follows_the_seed(void)
@@ -125,6 +154,8 @@ int main(int argc, char **argv)
     RUN(schedules_take_repeated_pairs_unrated_rows_and_a_single_rating);
     RUN(every_width_of_row_equals_a_serial_replay);
     RUN(hogwild_equals_a_serial_replay_on_a_matching);
+    RUN(the_setup_reports_the_plans_figures);
+    RUN(borrowing_the_ratings_changes_no_byte_of_the_model);
     RUN(auto_repeats_to_the_byte_and_follows_the_seed);
     return test_finish();
 }

@@ -40,6 +40,9 @@ typedef struct {
     uint64_t seed;
     uint32_t threads;    /* as in pk_runtime.describe */
     bool record_commits; /* keep each epoch's order of updates, for checking; slow */
+    /* Lets the trainer reorder the caller's training ratings and work on them, in place of a copy.
+     * They must then outlast it. Only block-diagonal on a CPU makes use of this. */
+    bool borrow_ratings;
 } pk_mf_options;
 
 pk_mf_options pk_mf_default_options(void);
@@ -52,8 +55,16 @@ typedef struct {
     pk_mf_model model;
     pk_schedule schedule; /* never auto */
     uint32_t workers;     /* CPU threads, or parts of warps */
-    uint64_t rounds;      /* barriers in an epoch; 0 for schedules that have none */
-    double scheduling_s;  /* building the schedule, once, on the host */
+    uint64_t rounds;      /* in an epoch; 0 for schedules that have none */
+    uint64_t barriers;    /* one between each round and the next */
+    /* The critical path: an epoch's updates that run one after another. Under locks it depends on
+     * timing, and this is the least that it can be. */
+    uint64_t chain;
+    /* The floor of `chain` for every schedule but Hogwild: the busiest row's ratings, or an even
+     * share for each of the device's workers if that is more. */
+    uint64_t least_chain;
+    double occupancy;    /* the share of the device's workers that are busy, along the chain */
+    double scheduling_s; /* building the schedule, once, on the host */
 } pk_mf_setup;
 
 typedef struct {
@@ -72,8 +83,9 @@ typedef struct pk_mf_trainer pk_mf_trainer;
 const pk_mf_backend *pk_mf_cpu(pk_error *error);
 const pk_mf_backend *pk_mf_gpu(pk_error *error);
 
-/* Builds the schedule and initialises the factors. The ratings are copied. `held_out` may be NULL;
- * its ids must lie within `train`'s `users` and `items`, though they need not occur there. */
+/* Builds the schedule and initialises the factors. The ratings are copied, unless
+ * `borrow_ratings` is set. `held_out` may be NULL; its ids must lie within `train`'s `users` and
+ * `items`, though they need not occur there. */
 pk_mf_trainer *pk_mf_trainer_new(const pk_mf_backend *backend, const pk_ratings *train,
                                  const pk_ratings *held_out, const pk_mf_options *options,
                                  pk_error *error);
