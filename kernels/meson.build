@@ -40,6 +40,7 @@ kernels_lib = static_library(
   'mf/cpu_rows.c',
   'mf/diagonals.c',
   'mf/draft.c',
+  'mf/estimate.c',
   'mf/figures.c',
   'mf/matchings.c',
   'mf/model.c',

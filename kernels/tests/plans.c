@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/host.h"
+#include "kernels/mf_estimate.h"
 #include "mf/plan.h"
 #include "tests/check.h"
 #include "tests/replay.h"
@@ -325,6 +326,35 @@ static void borrowed_ratings_are_put_in_the_order_of_a_copy(void)
     CHECK(memcmp(ratings.entries, copied.part.ratings, bytes) == 0);
 }
 
+static void the_estimate_is_near_autos_plan(void)
+{
+    /* Users, items, ratings and workers. The first four have a calibration's proportions. */
+    const uint32_t sizes[][4] = {
+        {410, 102, 5120, H100_WORKERS},           {1639, 409, 20480, 4 * H100_WORKERS},
+        {26215, 6553, 327680, H100_WORKERS},      {26215, 6553, 327680, 40},
+        {4000, 20000, 400000, H100_WORKERS},      {10000, 10000, 200000, 960},
+        {20000, 4000, 1000000, 4 * H100_WORKERS}, {50000, 100, 200000, H100_WORKERS},
+    };
+    for (size_t index = 0; index < PK_COUNT_OF(sizes); index++) {
+        const uint32_t *size = sizes[index];
+        pk_ratings ratings = replay_ratings(PK_GRAPH_SCALE_FREE, size[0], size[1], size[2]);
+        pk_mf_plan plan = plan_of(&ratings, PK_SCHEDULE_AUTO, pk_mf_gpu_appetite(size[3]));
+        pk_mf_estimate estimate = pk_mf_estimate_plan(size[0], size[1], size[2], size[3]);
+        CHECK_NEAR(estimate.chain / (double)plan.figures.chain, 1, 0.1);
+        CHECK_NEAR(estimate.barriers / (double)plan.figures.barriers, 1, 0.25);
+    }
+    CHECK(pk_mf_estimate_plan(0, 10, 10, 10).chain == 0);
+    CHECK(pk_mf_estimate_plan(10, 10, 10, 0).barriers == 0);
+}
+
+static void short_rows_give_a_gpu_more_workers(void)
+{
+    CHECK(pk_mf_gpu_workers(132, 32) == 4 * H100_WORKERS);
+    CHECK(pk_mf_gpu_workers(132, 33) == 2 * H100_WORKERS);
+    CHECK(pk_mf_gpu_workers(132, 128) == H100_WORKERS);
+    CHECK(pk_mf_gpu_workers(132, PK_MF_MAX_RANK) == H100_WORKERS);
+}
+
 int main(void)
 {
     RUN(no_two_workers_share_a_row_in_a_round);
@@ -337,5 +367,7 @@ int main(void)
     RUN(auto_on_a_gpu_is_the_quickest_of_stars_tiles_and_matchings);
     RUN(a_cpus_tiles_follow_the_longer_side_and_shuffle_the_other);
     RUN(borrowed_ratings_are_put_in_the_order_of_a_copy);
+    RUN(the_estimate_is_near_autos_plan);
+    RUN(short_rows_give_a_gpu_more_workers);
     return test_finish();
 }
