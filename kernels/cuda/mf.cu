@@ -32,7 +32,7 @@ Kernels kernels_for(const pk_mf_model &model)
 {
     for (Kernels kernels :
          {kernels_of<8, 1>(), kernels_of<16, 1>(), kernels_of<32, 1>(), kernels_of<32, 2>()}) {
-        if (model.stride <= kernels.widest_stride) {
+        if (kernels.lanes == pk_mf_gpu_lanes(model.rank) && model.stride <= kernels.widest_stride) {
             return kernels;
         }
     }
@@ -75,7 +75,7 @@ bool find_appetite(const pk_device *device, const pk_mf_model *model, pk_mf_appe
         blocks = PK_MIN(blocks, static_cast<unsigned>(fit));
     }
     uint32_t workers = device->processors * blocks * block_threads / kernels.lanes;
-    *appetite = pk_mf_appetite{workers, workers, workers, false};
+    *appetite = pk_mf_gpu_appetite(workers);
     return workers > 0 || PK_FAIL(error, PK_ERROR_DEVICE, "the kernels do not fit this GPU");
 }
 
@@ -89,11 +89,12 @@ bool walk(const pk_mf_job *job, double *elapsed_s, pk_error *error)
 {
     const Kernels kernels = kernels_for(job->model);
     /* Barriers cost more with more blocks, and idle ones would only attend them. */
-    size_t workers = PK_MIN(job->workers, job->part.widest_round);
+    pk_mf_job narrowed = *job;
+    narrowed.workers = PK_MIN(job->workers, job->part.widest_round);
+    const unsigned blocks = blocks_for(size_t{narrowed.workers} * kernels.lanes);
     Stopwatch stopwatch;
     return stopwatch.start(error) &&
-           launch_together(kernels.walks[job->part.walk], blocks_for(workers * kernels.lanes), *job,
-                           error) &&
+           launch_together(kernels.walks[job->part.walk], blocks, narrowed, error) &&
            stopwatch.stop(elapsed_s, error);
 }
 

@@ -6,12 +6,14 @@
 #include <curand_kernel.h>
 
 #include "cuda/mf_worker.cuh"
+#include "mf/gpu_grid.h"
 
-/* Three blocks a multiprocessor leave each thread 80 registers, which the widest rows need. */
-#define PK_WORKER_KERNEL __global__ void __launch_bounds__(block_threads, 3)
+#define PK_WORKER_KERNEL __global__ void __launch_bounds__(block_threads, PK_MF_GPU_BLOCKS)
 
 namespace pk
 {
+
+static_assert(block_threads == PK_MF_GPU_BLOCK_THREADS, "estimates assume this size of block");
 
 /* Assumed: a fraction of the time for which a lock is held. */
 constexpr unsigned back_off_ns = 200;
@@ -35,7 +37,8 @@ __device__ inline const uint32_t *shuffled_task(const pk_mf_job &job, uint32_t p
     return &job.part.task_starts[pk_permute(place, job.part.task_count, order)];
 }
 
-/* Applies a task without locks. While one rating is applied, the next one's rows are fetched. */
+/* Applies a task without locks. While one rating is applied, the next one's rows are fetched. A
+ * star's hub may be a user or an item, so both are held. */
 template <class W>
 __device__ void apply_task(const W &worker, const pk_rating *ratings, const uint32_t *task)
 {
@@ -44,6 +47,7 @@ __device__ void apply_task(const W &worker, const pk_rating *ratings, const uint
     if (begin == end) {
         return;
     }
+    typename W::Row user;
     typename W::Row item;
     pk_rating next = ratings[begin];
     for (uint32_t index = begin; index < end; index++) {
@@ -53,9 +57,11 @@ __device__ void apply_task(const W &worker, const pk_rating *ratings, const uint
             worker.prefetch(next.user);
             worker.prefetch(worker.item_row(next));
         }
-        worker.hold_item(item, rating);
-        worker.update(rating, item);
+        worker.hold(user, rating.user);
+        worker.hold(item, worker.item_row(rating));
+        worker.update(rating, user, item);
     }
+    worker.store(user);
     worker.store(item);
 }
 
@@ -125,7 +131,7 @@ template <class W> PK_WORKER_KERNEL walk_user_locks(const pk_mf_job job)
         for (uint32_t index = task[0], end = task[1]; index < end; index++) {
             pk_rating rating = job.part.ratings[index];
             worker.prefetch(rating.user);
-            worker.hold_item(item, rating);
+            worker.hold(item, worker.item_row(rating));
             while (!worker.try_lock(rating.user)) {
                 __nanosleep(back_off_ns);
             }
@@ -136,6 +142,14 @@ template <class W> PK_WORKER_KERNEL walk_user_locks(const pk_mf_job job)
     }
     worker.store(item);
     worker.report_conflicts();
+}
+
+/* The last round needs no barrier, since the kernel's end is one. */
+__device__ inline void end_round(const pk_mf_part &part, uint32_t place)
+{
+    if (place + 1 < part.round_count) {
+        cooperative_groups::this_grid().sync();
+    }
 }
 
 template <class W> PK_WORKER_KERNEL walk_rounds(const pk_mf_job job)
@@ -149,7 +163,7 @@ template <class W> PK_WORKER_KERNEL walk_rounds(const pk_mf_job job)
              task += job.workers) {
             apply_task(worker, part.ratings, &part.task_starts[task]);
         }
-        cooperative_groups::this_grid().sync(); /* ends a round of tasks */
+        end_round(part, place);
     }
 }
 
@@ -167,10 +181,10 @@ template <class W> PK_WORKER_KERNEL walk_streams(const pk_mf_job job)
             if (next + 1 < end) {
                 worker.prefetch(part.ratings[next + 1].user);
             }
-            worker.hold_item(item, rating);
+            worker.hold(item, worker.item_row(rating));
             worker.update(rating, item);
         }
-        cooperative_groups::this_grid().sync(); /* ends a round of streams */
+        end_round(part, round);
     }
     worker.store(item);
 }

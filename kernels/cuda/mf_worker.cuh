@@ -3,6 +3,8 @@
  * first lane the biases, so lanes need no barrier between one update and the next. */
 #pragma once
 
+#include <cuda/atomic>
+
 #include "cuda/runtime.cuh"
 
 namespace pk
@@ -22,12 +24,12 @@ template <unsigned Lanes, unsigned Vectors> class Worker
     const uint32_t id;
 
     __device__ explicit Worker(const pk_mf_job &job)
-        : id(static_cast<uint32_t>(thread_index() / Lanes)), job(job), lane(threadIdx.x % Lanes),
+        : id(dealt_id(job)), job(job), lane(threadIdx.x % Lanes),
           mask(UINT32_MAX >> (warp_lanes - Lanes) << (threadIdx.x % warp_lanes - lane))
     {
     }
 
-    /* The last block may hold more workers than the job has. They only attend barriers. */
+    /* The grid may hold more workers than the job has. They only attend barriers. */
     __device__ bool is_spare() const
     {
         return id >= job.workers;
@@ -87,12 +89,12 @@ template <unsigned Lanes, unsigned Vectors> class Worker
 #endif
     }
 
-    /* Makes `held` the rating's item. An item stays in registers while its ratings last. */
-    __device__ void hold_item(Row &held, pk_rating rating) const
+    /* Makes `held` the given row. A row stays in registers while its ratings last. */
+    __device__ void hold(Row &held, uint32_t index) const
     {
-        if (held.index != item_row(rating)) {
+        if (held.index != index) {
             store(held);
-            held = load(item_row(rating));
+            held = load(index);
         }
     }
 
@@ -107,11 +109,10 @@ template <unsigned Lanes, unsigned Vectors> class Worker
         return sum_across<Lanes>(mask, part) + (job.model.baseline - value);
     }
 
-    /* Updates the user in memory and the item in registers. */
-    __device__ void update(pk_rating rating, Row &item) const
+    /* Updates both rows in registers. */
+    __device__ void update(pk_rating rating, Row &user, Row &item) const
     {
         const pk_mf_rule &rule = job.rule;
-        Row user = load(rating.user);
         float miss = residual(user, item, rating.value);
         float kept = 1 - rule.step * rule.lambda;
         for (unsigned vector = 0; vector < Vectors; vector++) {
@@ -123,39 +124,50 @@ template <unsigned Lanes, unsigned Vectors> class Worker
             user.bias -= rule.bias_step * (miss + rule.bias_lambda * user.bias);
             item.bias -= rule.bias_step * (miss + rule.bias_lambda * item.bias);
         }
-        store(user);
         record(rating);
     }
 
-    /* Reads before it swaps, so that those who wait on a hub do not hold up its release. */
+    /* Updates the user in memory, for another worker to take next, and the item in registers. */
+    __device__ void update(pk_rating rating, Row &item) const
+    {
+        Row user = load(rating.user);
+        update(rating, user, item);
+        store(user);
+    }
+
+    /* Reads before it swaps, so that those who wait on a hub do not hold up its release. The first
+     * lane acquires the row, and the warp barrier passes that on to the others. */
     __device__ bool try_lock(uint32_t row)
     {
         unsigned taken = 0;
-        if (leads() && *static_cast<volatile unsigned *>(&job.locks[row]) == 0) {
-            taken = atomicCAS(&job.locks[row], 0U, 1U) == 0;
+        if (leads() && lock_of(row).load(cuda::std::memory_order_relaxed) == 0) {
+            taken = lock_of(row).exchange(1, cuda::std::memory_order_acquire) == 0;
         }
         if (!from_leader(taken)) {
             conflicts++;
             return false;
         }
-        __threadfence(); /* acquire */
         __syncwarp(mask);
         return true;
     }
 
     /* Makes every lane's stores visible. It must come between a row's store and its unlock. In
      * PTX's memory model an unlock releases only what precedes the unlocking thread's own fence,
-     * so the lanes meet first. */
+     * so the lanes meet first. One fence serves any number of unlocks. */
     __device__ void publish() const
     {
         __syncwarp(mask);
-        __threadfence(); /* release */
+        if (leads()) {
+            cuda::atomic_thread_fence(cuda::std::memory_order_release, cuda::thread_scope_device);
+        }
     }
 
+    /* A swap, unlike a store, carries the last release on to the next holder. So a worker that
+     * changed nothing need not publish. */
     __device__ void unlock(uint32_t row) const
     {
         if (leads()) {
-            atomicExch(&job.locks[row], 0U);
+            lock_of(row).exchange(0, cuda::std::memory_order_relaxed);
         }
     }
 
@@ -172,10 +184,22 @@ template <unsigned Lanes, unsigned Vectors> class Worker
     }
 
   private:
+    /* Not cuda::atomic_ref, which the first toolkits of CUDA 11 lack. */
+    using Lock = cuda::atomic<unsigned, cuda::thread_scope_device>;
+    static_assert(sizeof(Lock) == sizeof(unsigned), "the host allocates the locks as integers");
+
     const pk_mf_job &job;
     const unsigned lane;
     const unsigned mask;
     unsigned long long conflicts = 0;
+
+    /* Ids are dealt to the blocks in turn. A round's longest tasks are neighbours, and this puts
+     * them on different multiprocessors. The grid must be just large enough for the job. */
+    __device__ static uint32_t dealt_id(const pk_mf_job &job)
+    {
+        const uint32_t blocks = (job.workers * Lanes + block_threads - 1) / block_threads;
+        return threadIdx.x / Lanes * blocks + blockIdx.x;
+    }
 
     __device__ unsigned column(unsigned vector) const
     {
@@ -196,6 +220,11 @@ template <unsigned Lanes, unsigned Vectors> class Worker
     {
         size_t rows = job.model.users + job.model.items;
         return job.parameters + rows * job.model.stride + row;
+    }
+
+    __device__ Lock &lock_of(uint32_t row) const
+    {
+        return reinterpret_cast<Lock *>(job.locks)[row];
     }
 
     __device__ unsigned from_leader(unsigned value) const

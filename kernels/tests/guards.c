@@ -29,10 +29,16 @@ static void locked_schedules_need_their_locks(void)
     check_needed(FIBRES_DROP_LOCKS, PK_SCHEDULE_NODE_LOCKED);
 }
 
-static void locked_schedules_need_their_fences(void)
+static void locked_schedules_need_to_acquire(void)
 {
-    check_needed(FIBRES_DROP_FENCES, PK_SCHEDULE_EDGE_LOCKED);
-    check_needed(FIBRES_DROP_FENCES, PK_SCHEDULE_NODE_LOCKED);
+    check_needed(FIBRES_DROP_ACQUIRES, PK_SCHEDULE_EDGE_LOCKED);
+    check_needed(FIBRES_DROP_ACQUIRES, PK_SCHEDULE_NODE_LOCKED);
+}
+
+static void locked_schedules_need_to_release(void)
+{
+    check_needed(FIBRES_DROP_RELEASES, PK_SCHEDULE_EDGE_LOCKED);
+    check_needed(FIBRES_DROP_RELEASES, PK_SCHEDULE_NODE_LOCKED);
 }
 
 static void locked_schedules_need_their_warp_barriers(void)
@@ -73,7 +79,8 @@ static void bias_gradients_need_their_block_barrier(void)
 int main(void)
 {
     RUN(locked_schedules_need_their_locks);
-    RUN(locked_schedules_need_their_fences);
+    RUN(locked_schedules_need_to_acquire);
+    RUN(locked_schedules_need_to_release);
     RUN(locked_schedules_need_their_warp_barriers);
     RUN(conflict_free_schedules_need_their_grid_barriers);
     RUN(bias_gradients_need_their_block_barrier);

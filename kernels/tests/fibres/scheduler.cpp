@@ -1,10 +1,13 @@
 #include "scheduler.h"
 
+#include <algorithm>
 #include <memory>
 #include <random>
 #include <ucontext.h>
+#include <unordered_map>
 #include <vector>
 
+#include "cuda/atomic"
 #include "cuda_runtime.h"
 
 uint1 threadIdx;
@@ -19,6 +22,9 @@ constexpr size_t stack_bytes = 64 << 10;
 /* One memory access in this many gives way, and one in this many drains the thread's stores. */
 constexpr unsigned yield_odds = 4;
 constexpr unsigned drain_odds = 8;
+
+/* One load in this many is stale, of those that may be. */
+constexpr unsigned stale_odds = 2;
 
 /* Far more than any test needs, so that a lock that is never freed fails and does not hang. */
 constexpr uint64_t most_switches = 30'000'000;
@@ -43,6 +49,16 @@ struct Fibre {
     uint32_t offers[2];
     unsigned shuffles;
     Barrier group; /* of the lanes that start with this one */
+    /* The thread sees every write up to this count of `writes`. */
+    uint64_t writes_seen;
+    uint64_t writes_told; /* the most that lanes at its next warp barrier have seen */
+};
+
+/* The last write to an address in this launch. */
+struct Write {
+    uint64_t number;
+    const Fibre *writer;
+    float4 overwritten;
 };
 
 std::minstd_rand chance;
@@ -52,6 +68,8 @@ std::vector<Fibre *> ready;
 Fibre *current;
 ucontext_t launcher;
 uint64_t switches;
+uint64_t writes;
+std::unordered_map<const void *, Write> last_writes;
 
 struct Grid {
     const std::function<void()> *kernel;
@@ -86,10 +104,31 @@ void yield()
     switch_from(&current->context);
 }
 
+void write_out(const Store &store, const Fibre &writer)
+{
+    Write &write = last_writes[store.address];
+    write.number = ++writes;
+    write.writer = &writer;
+    memcpy(&write.overwritten, store.address, store.bytes);
+    memcpy(store.address, &store.value, store.bytes);
+}
+
+/* Where the current thread reads an address from: memory, or at times its value before. */
+const void *visible_copy(const void *address)
+{
+    const auto found = last_writes.find(address);
+    if (found == last_writes.end()) {
+        return address;
+    }
+    const Write &write = found->second;
+    const bool may_be_stale = write.writer != current && write.number > current->writes_seen;
+    return may_be_stale && chance() % stale_odds == 0 ? &write.overwritten : address;
+}
+
 void drain()
 {
     for (const Store &store : current->private_stores) {
-        memcpy(store.address, &store.value, store.bytes);
+        write_out(store, *current);
     }
     current->private_stores.clear();
 }
@@ -123,7 +162,7 @@ void drain_witnessed()
         std::vector<Store> &stores = lane_of_warp(lane).private_stores;
         auto store = stores.begin();
         for (; store != stores.end() && (store->witnesses & own_lane); ++store) {
-            memcpy(store->address, &store->value, store->bytes);
+            write_out(*store, lane_of_warp(lane));
         }
         stores.erase(stores.begin(), store);
     }
@@ -141,6 +180,8 @@ void start(Fibre &fibre, unsigned index)
 {
     fibre.index = index;
     fibre.shuffles = 0;
+    fibre.writes_seen = writes;
+    fibre.writes_told = writes;
     fibre.group.clear();
     fibre.private_stores.clear();
     getcontext(&fibre.context);
@@ -157,6 +198,7 @@ bool run_blocks(const std::function<void()> &kernel, unsigned first, unsigned bl
     grid = {&kernel, first, threads, blocks * threads, 0, {}, std::vector<Barrier>(blocks)};
     ready.clear();
     switches = 0;
+    last_writes.clear();
     for (unsigned index = 0; index < grid.threads; index++) {
         if (index == pool.size()) {
             pool.push_back(std::make_unique<Fibre>());
@@ -200,7 +242,7 @@ void fibres::maybe_yield()
 void fibres::load(void *value, const void *address, size_t bytes)
 {
     maybe_yield();
-    memcpy(value, address, bytes);
+    memcpy(value, visible_copy(address), bytes);
     for (const Store &store : current->private_stores) {
         if (store.address == address) {
             memcpy(value, &store.value, bytes);
@@ -229,6 +271,7 @@ void fibres::sync_grid()
     if (fault != FIBRES_DROP_GRID_BARRIERS) {
         drain();
         meet(grid.barrier, grid.threads);
+        current->writes_seen = writes;
     }
 }
 
@@ -245,15 +288,27 @@ void __syncwarp(unsigned mask)
         for (Store &store : current->private_stores) {
             store.witnesses |= mask;
         }
+        for (unsigned lanes = mask; lanes; lanes &= lanes - 1) {
+            Fibre &lane = lane_of_warp(static_cast<unsigned>(__builtin_ctz(lanes)));
+            lane.writes_told = std::max(lane.writes_told, current->writes_seen);
+        }
         meet_lanes(mask);
+        current->writes_seen = std::max(current->writes_seen, current->writes_told);
+    }
+}
+
+void fibres::acquire()
+{
+    if (fault != FIBRES_DROP_ACQUIRES) {
+        current->writes_seen = writes;
     }
 }
 
 /* Only the kernels' unlocks need a release, so the thread's stores wait for a warp barrier too.
  * That is stricter than a GPU, where a fence always covers the thread's own stores. */
-void __threadfence()
+void fibres::release()
 {
-    if (fault != FIBRES_DROP_FENCES) {
+    if (fault != FIBRES_DROP_RELEASES) {
         drain_witnessed();
     }
 }
@@ -263,12 +318,12 @@ void __nanosleep(unsigned /*duration_ns*/)
     yield();
 }
 
-unsigned atomicCAS(unsigned *address, unsigned expected, unsigned desired)
+unsigned fibres::exchange(unsigned *address, unsigned value)
 {
-    fibres::maybe_yield();
+    maybe_yield();
     const unsigned old = *address;
-    if (old == expected && fault != FIBRES_DROP_LOCKS) {
-        *address = desired;
+    if (fault != FIBRES_DROP_LOCKS) {
+        *address = value;
     }
     return old;
 }

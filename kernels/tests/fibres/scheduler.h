@@ -2,8 +2,9 @@
  * headers in this folder take the place of CUDA's, so the .cu files compile unchanged.
  *
  * A store that bypasses the cache stays private to its thread for a random while, until a grid
- * barrier, or until a warp barrier and then a fence. So a missing or misplaced release fence shows
- * as a stale read. Loads are never reordered, so a missing acquire fence does not. */
+ * barrier, or until a warp barrier and then a release. A load that bypasses the cache may return
+ * what another thread has overwritten, unless its own thread has since made an acquire, or met one
+ * that has. So a missing or misplaced acquire or release shows as a stale read. */
 #pragma once
 
 #include <stdint.h>
@@ -16,7 +17,8 @@ extern "C" {
 typedef enum {
     FIBRES_KEEP_ALL,
     FIBRES_DROP_LOCKS,
-    FIBRES_DROP_FENCES,
+    FIBRES_DROP_ACQUIRES,
+    FIBRES_DROP_RELEASES,
     FIBRES_DROP_WARP_BARRIERS,
     FIBRES_DROP_BLOCK_BARRIERS,
     FIBRES_DROP_GRID_BARRIERS,
