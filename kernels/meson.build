@@ -86,6 +86,7 @@ kernels_program = executable(
   'paddock-kernels',
   'bench/dense.c',
   'bench/main.c',
+  'bench/plans.c',
   'bench/schedules.c',
   include_directories: kernels_private,
   dependencies: [kernels_blas_dep, kernels_cublas_dep],

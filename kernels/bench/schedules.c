@@ -3,27 +3,12 @@
 #include <stdio.h>
 
 #include "base/host.h"
+#include "bench/inputs.h"
 #include "bench/tables.h"
 #include "kernels/cost.h"
 
 enum {
     EPOCHS = 3
-};
-
-typedef struct {
-    const char *name;
-    pk_graph_kind kind;
-    struct {
-        uint32_t users, items, rank;
-    } shape;
-    size_t ratings;
-} input;
-
-/* The first fits in any recent last-level cache, and the others in none. */
-static const input inputs[] = {
-    {"Scale-free", PK_GRAPH_SCALE_FREE, {20000, 4000, 32}, 1000000},
-    {"Scale-free", PK_GRAPH_SCALE_FREE, {400000, 100000, 128}, 5000000},
-    {"Road-like", PK_GRAPH_ROAD, {400000, 400000, 128}, 3200000},
 };
 
 typedef struct {
@@ -50,9 +35,10 @@ static bool print_row(table *self, const pk_ratings *ratings, uint32_t rank, pk_
     }
     if (ok) {
         const pk_mf_setup *setup = pk_mf_trainer_setup(trainer);
-        printf("| %s | %.1f | %.0f%% | %.4f | %" PRIu64 " | %" PRIu64 " | %.2f |\n",
-               pk_schedule_name(schedule), best / 1e6, 100 * best / self->roofline_updates_per_s,
-               report.train_rmse, report.conflicts, setup->rounds, setup->scheduling_s);
+        printf("| %s | %.1f | %.0f%% | %.4f | %" PRIu64 " ", pk_schedule_name(schedule), best / 1e6,
+               100 * best / self->roofline_updates_per_s, report.train_rmse, report.conflicts);
+        printf("| %" PRIu64 " | %" PRIu64 " | %" PRIu64 " | %.1f%% | %.2f |\n", setup->barriers,
+               setup->chain, setup->least_chain, 100 * setup->occupancy, setup->scheduling_s);
         fflush(stdout);
     }
     self->updates_per_s[schedule] = best;
@@ -66,17 +52,18 @@ static void print_ratios(const double rates[PK_SCHEDULE_COUNT])
     for (pk_schedule schedule = 0; schedule < PK_SCHEDULE_COUNT; schedule++) {
         without_races = fmax(without_races, schedule == PK_SCHEDULE_HOGWILD ? 0 : rates[schedule]);
     }
-    double better_part = fmax(rates[PK_SCHEDULE_MATCHING_EDGE], rates[PK_SCHEDULE_BLOCK_DIAGONAL]);
+    double better_rival = fmax(rates[PK_SCHEDULE_MATCHING_EDGE], rates[PK_SCHEDULE_BLOCK_DIAGONAL]);
     printf("\nThe best schedule without races runs at %.2fx Hogwild's speed, and hybrid at %.2fx "
-           "that of its better part.\n",
-           without_races / rates[PK_SCHEDULE_HOGWILD], rates[PK_SCHEDULE_HYBRID] / better_part);
+           "that of the better of matching-edge and block-diagonal.\n",
+           without_races / rates[PK_SCHEDULE_HOGWILD], rates[PK_SCHEDULE_HYBRID] / better_rival);
 }
 
 bool bench_schedules(const pk_mf_backend *backend, const pk_device *device,
                      double roofline_bytes_per_s, pk_error *error)
 {
     bool ok = true;
-    for (const input *next = inputs; next < inputs + PK_COUNT_OF(inputs) && ok; next++) {
+    for (size_t index = 0; index < PK_COUNT_OF(bench_inputs) && ok; index++) {
+        const bench_input *next = &bench_inputs[index];
         pk_work update =
             pk_operation_work(&(pk_operation){PK_OP_FACTORISATION, PK_FP32, 1, next->shape.users,
                                               next->shape.items, .k = next->shape.rank});
@@ -85,9 +72,11 @@ bool bench_schedules(const pk_mf_backend *backend, const pk_device *device,
                       .roofline_updates_per_s = roofline_bytes_per_s / update.bytes};
         printf("\n## %s: %zu ratings, k = %u, a model of %.0f MB\n\n", next->name, next->ratings,
                next->shape.rank, update.footprint_bytes / 1e6);
-        printf("| Schedule | M updates/s | Of roofline | RMSE after %d epochs | Conflicts | Rounds "
-               "| Scheduling (s) |\n|---|---|---|---|---|---|---|\n",
-               EPOCHS);
+        printf(
+            "| Schedule | M updates/s | Of roofline | RMSE after %d epochs | Conflicts | Barriers "
+            "| Chain | Least chain | Occupancy | Scheduling (s) |\n"
+            "|---|---|---|---|---|---|---|---|---|---|\n",
+            EPOCHS);
         pk_ratings ratings = {next->shape.users, next->shape.items, next->ratings, NULL};
         ok = pk_ratings_generate(&ratings, next->kind, 1, error);
         for (pk_schedule schedule = 0; schedule < PK_SCHEDULE_COUNT && ok; schedule++) {
