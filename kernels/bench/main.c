@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/host.h"
+#include "bench/plans.h"
 #include "bench/tables.h"
 #include "kernels/calibrate.h"
 
@@ -33,7 +34,8 @@ static bool parse(int argc, char **argv, request *asked, pk_error *error)
     if (argc < 3 || argc > 4 ||
         (strcmp(argv[1], "bench") != 0 && strcmp(argv[1], "calibrate") != 0) ||
         (strcmp(argv[2], "cpu") != 0 && strcmp(argv[2], "gpu") != 0)) {
-        return PK_FAIL(error, PK_ERROR_INPUT, "expected: bench|calibrate cpu|gpu [THREADS]");
+        return PK_FAIL(error, PK_ERROR_INPUT,
+                       "expected: bench|calibrate cpu|gpu [THREADS], or plans");
     }
     if (argc == 4 && !parse_threads(argv[3], &asked->threads, error)) {
         return false;
@@ -83,8 +85,12 @@ int main(int argc, char **argv)
 {
     request asked = {0};
     pk_error error;
-    if (parse(argc, argv, &asked, &error) &&
-        (asked.calibrates ? calibrate : bench)(&asked, &error)) {
+    if (argc == 2 && strcmp(argv[1], "plans") == 0) {
+        if (bench_plans(&error)) {
+            return EXIT_SUCCESS;
+        }
+    } else if (parse(argc, argv, &asked, &error) &&
+               (asked.calibrates ? calibrate : bench)(&asked, &error)) {
         return EXIT_SUCCESS;
     }
     fprintf(stderr, "paddock-kernels: %s\n", error.message);
