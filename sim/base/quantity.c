@@ -85,8 +85,48 @@ static const Unit *find_unit(const Unit *units, const char *name)
     return ambiguous ? NULL : loose;
 }
 
+/* Writes the digits at the start of `text` after those of `number`, and returns how many. */
+static size_t append_digits(const char *text, uint64_t *number)
+{
+    uint64_t longer = *number;
+    size_t count = 0;
+    for (; text[count] >= '0' && text[count] <= '9'; count++) {
+        longer = 10 * longer + (uint64_t)(text[count] - '0');
+    }
+    *number = longer;
+    return count;
+}
+
+/* Reads a number like -12.5 several times faster than strtod, and to the same bits: a double holds
+ * 15 digits and their power of ten exactly, so only the division rounds (Clinger, 1990). */
+static bool parse_short_decimal(const char *text, PdDecimalMark mark, double *value)
+{
+    static const double powers_of_ten[] = {1,   1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
+                                           1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
+    bool is_negative = *text == '-';
+    const char *at = is_negative ? text + 1 : text;
+    uint64_t digits = 0;
+    size_t whole_places = append_digits(at, &digits);
+    size_t decimal_places = 0;
+    at += whole_places;
+    if (*at == '.' || (*at == ',' && mark == PD_POINT_OR_COMMA)) {
+        decimal_places = append_digits(at + 1, &digits);
+        at += 1 + decimal_places;
+    }
+    size_t places = whole_places + decimal_places;
+    if (*at != '\0' || places == 0 || places >= G_N_ELEMENTS(powers_of_ten)) {
+        return false;
+    }
+    double size = (double)digits / powers_of_ten[decimal_places];
+    *value = is_negative ? -size : size;
+    return true;
+}
+
 bool pd_number_parse(const char *text, PdDecimalMark mark, double *value)
 {
+    if (parse_short_decimal(text, mark, value)) {
+        return true;
+    }
     g_autofree char *pointed = NULL;
     if (mark == PD_POINT_OR_COMMA && strchr(text, ',') != NULL) {
         pointed = g_strdelimit(g_strdup(text), ",", '.');
