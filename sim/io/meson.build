@@ -1,10 +1,12 @@
 sim_sources += files(
   'bytes.c',
+  'cells.c',
   'checksum.c',
   'csv_writer.c',
   'file_roles.c',
   'json.c',
   'json_items.c',
+  'line_stream.c',
   'lines.c',
   'node.c',
   'options.c',

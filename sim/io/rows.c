@@ -33,20 +33,25 @@ static PdRows *rows_new(const char *path, FILE *file, char *text, GError **error
     }
     PdRows *rows = g_new(PdRows, 1);
     *rows = (PdRows){.place = {g_intern_string(path), 0},
-                     .line = g_malloc(PD_LONGEST_LINE + 1),
+                     .line = "",
                      .separator = ',',
                      .columns = g_ptr_array_new_null_terminated(1, g_free, TRUE),
                      .column_numbers = g_hash_table_new(g_str_hash, g_str_equal),
                      .text = text,
-                     .file = file,
-                     .cell_texts = g_string_new(NULL),
-                     .cell_starts = pd_array_new(gsize)};
+                     .stream = pd_line_stream_new(file)};
     start_parser(rows);
     return rows;
 }
 
 PdRows *pd_rows_read(const char *path, size_t limit, GError **error)
 {
+    if (!pd_input_note(path, error)) {
+        return NULL;
+    }
+    FILE *file = pd_text_open_in_place(path, limit);
+    if (file != NULL) {
+        return rows_new(path, file, NULL, error);
+    }
     char *text = pd_text_read(path, limit, error);
     return text != NULL ? rows_new(path, fmemopen(text, strlen(text), "r"), text, error) : NULL;
 }
@@ -64,14 +69,12 @@ PdRows *pd_rows_stream(const char *path, GError **error)
 
 void pd_rows_free(PdRows *rows)
 {
-    fclose(rows->file);
+    pd_line_stream_clear(&rows->stream);
     g_free(rows->text);
-    g_free(rows->line);
     g_hash_table_unref(rows->column_numbers);
     g_ptr_array_unref(rows->columns);
     csv_free(&rows->parser);
-    g_string_free(rows->cell_texts, TRUE);
-    g_array_unref(rows->cell_starts);
+    pd_cells_clear(&rows->row);
     g_clear_error(&rows->fault);
     g_free(rows);
 }
@@ -89,59 +92,30 @@ bool pd_rows_next_line(PdRows *rows)
     if (rows->fault != NULL) {
         return false;
     }
-    FILE *file = rows->file;
-    char *line = rows->line;
-    size_t length = 0;
-    int next = getc_unlocked(file);
-    while (next != EOF && next != '\n' && next != '\r' && length < PD_LONGEST_LINE) {
-        line[length++] = (char)next;
-        next = getc_unlocked(file);
-    }
-    line[length] = '\0';
-    if (ferror_unlocked(file)) {
-        return pd_refuse_unreadable(rows->place.file, &rows->fault);
-    }
-    if (next == EOF && length == 0) {
-        return false;
+    PdLine line;
+    bool has_line = pd_line_stream_next(&rows->stream, &line);
+    rows->line = line.text;
+    rows->line_length = line.length;
+    if (!has_line) {
+        return ferror(rows->stream.file) && pd_refuse_unreadable(rows->place.file, &rows->fault);
     }
     rows->lines_taken = MIN(rows->lines_taken, G_MAXINT - 1) + 1;
     rows->place.line = rows->lines_taken;
-    if (next == '\r') {
-        next = getc_unlocked(file);
-        if (next != '\n') {
-            ungetc(next, file);
-        }
-    } else if (next != EOF && next != '\n') {
+    if (line.length > PD_LONGEST_LINE) {
         return pd_refuse_at(&rows->fault, rows->place, "this line is past the limit of %d MiB",
                             PD_LONGEST_LINE / PD_MIB);
     }
-    if (rows->lines_taken == 1 && g_str_has_prefix(line, PD_BYTE_ORDER_MARK)) {
-        memset(line, ' ', strlen(PD_BYTE_ORDER_MARK));
+    if (rows->lines_taken == 1 && g_str_has_prefix(line.text, PD_BYTE_ORDER_MARK)) {
+        memset(line.text, ' ', strlen(PD_BYTE_ORDER_MARK));
     }
-    return strlen(line) == length || pd_refuse_at(&rows->fault, rows->place,
-                                                  "this is not UTF-8 text; save the file as UTF-8");
+    return !line.has_zero_byte || pd_refuse_at(&rows->fault, rows->place,
+                                               "this is not UTF-8 text; save the file as UTF-8");
 }
 
 static void add_cell(void *text, size_t length, void *data)
 {
     PdRows *rows = data;
-    gsize start = rows->cell_texts->len;
-    g_array_append_val(rows->cell_starts, start);
-    g_string_append_c(g_string_append_len(rows->cell_texts, text, (gssize)length), '\0');
-    char *out = rows->cell_texts->str + start;
-    for (const char *in = out; *in != '\0'; in++) {
-        if (in[0] == '\xC2' && in[1] == '\xA0') { /* a no-break space */
-            *out++ = ' ';
-            in++;
-        } else {
-            *out++ = *in;
-        }
-    }
-    *out = '\0';
-    rows->cells++;
-    if (*g_strstrip(rows->cell_texts->str + start) != '\0') {
-        rows->filled_cells = rows->cells;
-    }
+    pd_cells_add(&rows->row, text, length);
 }
 
 static void end_row(int terminator G_GNUC_UNUSED, void *data)
@@ -150,45 +124,48 @@ static void end_row(int terminator G_GNUC_UNUSED, void *data)
     rows->is_row_open = false;
 }
 
+static void publish_counts(PdRows *rows)
+{
+    rows->cells = rows->row.count;
+    rows->filled_cells = rows->row.filled;
+}
+
 /* False if a quote is misplaced. One that is still open leaves the row open. */
 static bool parse_line(PdRows *rows)
 {
-    size_t length = strlen(rows->line);
-    return csv_parse(&rows->parser, rows->line, length, add_cell, end_row, rows) == length &&
-           csv_parse(&rows->parser, "\n", 1, add_cell, end_row, rows) == 1;
+    size_t length = rows->line_length;
+    bool is_sound =
+        csv_parse(&rows->parser, rows->line, length, add_cell, end_row, rows) == length &&
+        csv_parse(&rows->parser, "\n", 1, add_cell, end_row, rows) == 1;
+    publish_counts(rows);
+    return is_sound;
 }
 
 /* Starts a row with the line in hand, and returns as parse_line does. */
 static bool start_row(PdRows *rows)
 {
-    char *at = rows->line;
-    g_string_truncate(rows->cell_texts, 0);
-    g_array_set_size(rows->cell_starts, 0);
-    rows->cells = rows->filled_cells = 0;
-    rows->opens_quoted = at[strspn(at, " ")] == '"';
+    const char *first = rows->line;
+    while (*first == ' ') {
+        first++;
+    }
+    rows->opens_quoted = *first == '"';
+    pd_cells_reset(&rows->row);
     if (rows->is_row_open) { /* the parser is still inside a row that was given up */
         csv_free(&rows->parser);
         start_parser(rows);
         rows->is_row_open = false;
     }
-    if (rows->separator == ' ') {
-        while (*(at += strspn(at, " \t")) != '\0') {
-            size_t length = strcspn(at, " \t");
-            add_cell(at, length, rows);
-            at += length;
-        }
-        return true;
+    bool may_quote = rows->separator != ' ' && rows->separator != ':';
+    if (may_quote && strchr(first, '"') != NULL) {
+        rows->is_row_open = true;
+        csv_set_delim(&rows->parser, (unsigned char)rows->separator);
+        return parse_line(rows);
     }
-    if (rows->separator == ':') {
-        for (char *end; (end = strstr(at, "::")) != NULL; at = end + 2) {
-            add_cell(at, (size_t)(end - at), rows);
-        }
-        add_cell(at, strlen(at), rows);
-        return true;
+    if (*first != '\0') {
+        pd_cells_cut(&rows->row, rows->line, rows->line_length, rows->separator);
     }
-    rows->is_row_open = true;
-    csv_set_delim(&rows->parser, (unsigned char)rows->separator);
-    return parse_line(rows);
+    publish_counts(rows);
+    return true;
 }
 
 static bool check_cell_count(PdRows *rows)
@@ -200,16 +177,16 @@ static bool check_cell_count(PdRows *rows)
 
 bool pd_rows_split(PdRows *rows)
 {
-    PdPlace start = rows->place;
+    int first_line = rows->place.line;
     size_t further_bytes = 0;
     bool is_sound = start_row(rows);
     while (is_sound && rows->is_row_open) {
         is_sound = further_bytes <= PD_LONGEST_LINE && pd_rows_next_line(rows) && parse_line(rows);
-        further_bytes += strlen(rows->line) + 1;
+        further_bytes += rows->line_length + 1;
     }
-    rows->place = start;
+    rows->place.line = first_line;
     if (!is_sound && rows->fault == NULL) {
-        pd_refuse_at(&rows->fault, start,
+        pd_refuse_at(&rows->fault, rows->place,
                      "a quote is misplaced or never closed; write a quote in a cell twice");
     }
     return is_sound && check_cell_count(rows);
@@ -304,19 +281,13 @@ int pd_rows_column(const PdRows *rows, const char *name)
 
 PdRowsMark pd_rows_mark(const PdRows *rows)
 {
-    return (PdRowsMark){ftell(rows->file), rows->lines_taken};
+    return (PdRowsMark){pd_line_stream_mark(&rows->stream), rows->lines_taken};
 }
 
 void pd_rows_return(PdRows *rows, PdRowsMark mark)
 {
-    fseek(rows->file, mark.offset, SEEK_SET);
+    pd_line_stream_return(&rows->stream, mark.line);
+    rows->line = "";
+    rows->line_length = 0;
     rows->lines_taken = mark.lines_taken;
-}
-
-const char *pd_cell(const PdRows *rows, int index)
-{
-    if (index < 0 || index >= rows->filled_cells) {
-        return "";
-    }
-    return rows->cell_texts->str + g_array_index(rows->cell_starts, gsize, index);
 }

@@ -2,14 +2,15 @@
  * memory and have a header are easier to use through io/table.h, which is built on this. */
 #pragma once
 
-#include "io/text.h"
+#include "io/cells.h"
+#include "io/line_stream.h"
 
 #include <csv.h>
 
 /* Callers may read the first group of fields, and set `separator`. */
 typedef struct {
     PdPlace place;      /* where the row starts */
-    char *line;         /* the line last taken, without its end */
+    const char *line;   /* the line last taken, without its end */
     char separator;     /* ':' stands for "::", and ' ' for any run of blanks; both lack quoting */
     int cells;          /* in the row */
     int filled_cells;   /* the same without empty ones at the end */
@@ -17,17 +18,17 @@ typedef struct {
     GPtrArray *columns; /* the header's names, in lower case and with _ for a blank or hyphen */
     GHashTable *column_numbers; /* from a name to the first such column, counted from 1 */
 
-    char *text; /* that `file` reads, unless the rows are streamed */
-    FILE *file;
+    char *text; /* that `stream` reads, unless it reads a file */
+    PdLineStream stream;
+    size_t line_length;
     int lines_taken;
     struct csv_parser parser;
     bool is_row_open;
-    GString *cell_texts; /* each ended by a zero */
-    GArray *cell_starts; /* of gsize, in `cell_texts` */
+    PdCells row;
     GError *fault;
 } PdRows;
 
-/* Reads the file as pd_text_read does. */
+/* Takes and refuses what pd_text_read does. Only a pipe or a gzipped file is held in memory. */
 PdRows *pd_rows_read(const char *path, size_t limit, GError **error);
 /* The same for a file that has been read already, as a pipe can be only once. */
 PdRows *pd_rows_of_text(const char *path, const char *text, GError **error);
@@ -59,7 +60,7 @@ int pd_rows_column(const PdRows *rows, const char *name);
 
 /* Where the next line starts, so that a reader can look ahead and come back. */
 typedef struct {
-    long offset;
+    PdLineMark line;
     int lines_taken;
 } PdRowsMark;
 
@@ -68,4 +69,10 @@ void pd_rows_return(PdRows *rows, PdRowsMark mark);
 
 /* A cell without its padding, and with plain spaces for no-break ones. It is empty past the last,
  * and lasts until the cursor moves. */
-const char *pd_cell(const PdRows *rows, int index);
+static inline const char *pd_cell(const PdRows *rows, int index)
+{
+    if (index < 0 || index >= rows->filled_cells) {
+        return "";
+    }
+    return rows->row.texts + rows->row.starts[index];
+}

@@ -13,5 +13,9 @@ enum {
  * ends. More than `limit` bytes are refused. */
 char *pd_text_read(const char *path, size_t limit, GError **error);
 
+/* Opens a file that can be read where it lies, after any byte-order mark: one that pd_text_read
+ * would take, and that is neither a pipe nor gzipped. NULL for any other. */
+FILE *pd_text_open_in_place(const char *path, size_t limit);
+
 /* How many lines end in the first `length` bytes. */
 int pd_count_line_ends(const char *text, size_t length);

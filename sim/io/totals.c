@@ -35,7 +35,7 @@ void pd_column_sum_add(PdColumnSum *column, double value)
     column->count++;
     column->sum += value;
     column->sum_of_sizes += fabs(value);
-    column->largest_size = fmax(column->largest_size, fabs(value));
+    column->largest_size = MAX(fabs(value), column->largest_size);
 }
 
 bool pd_column_sum_equals(const PdColumnSum *column, double value)
