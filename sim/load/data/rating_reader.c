@@ -26,8 +26,11 @@ bool pd_rating_advance(PdRatingReader *reader)
 
 static void note_mark(PdRatingReader *reader, const char *cell)
 {
-    const char *mark = strpbrk(cell, ",.");
-    if (mark == NULL) {
+    const char *mark = cell;
+    while (*mark != ',' && *mark != '.' && *mark != '\0') {
+        mark++;
+    }
+    if (*mark == '\0') {
         return;
     }
     int *line = *mark == ',' ? &reader->comma_line : &reader->point_line;
@@ -65,7 +68,7 @@ static void note_total(PdRatingReader *reader, const char *const cell[PD_RATING_
                        double value)
 {
     reader->total = NULL;
-    reader->total_place = reader->rows->place;
+    reader->total_line = reader->rows->place.line;
     if (pd_column_sum_stands_out(&reader->sum, value) &&
         pd_column_sum_equals(&reader->sum, value)) {
         reader->total = g_intern_string(cell[PD_COLUMN_RATING]);
@@ -83,7 +86,8 @@ static void note_total(PdRatingReader *reader, const char *const cell[PD_RATING_
 
 bool pd_rating_check_total(const PdRatingReader *reader, GError **error)
 {
-    return reader->total == NULL || pd_totals_refuse(reader->total_place, reader->total, error);
+    PdPlace place = {reader->rows->place.file, reader->total_line};
+    return reader->total == NULL || pd_totals_refuse(place, reader->total, error);
 }
 
 bool pd_rating_hand_over(PdRatingReader *reader, float *value, GError **error)

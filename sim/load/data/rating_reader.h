@@ -23,7 +23,7 @@ typedef struct {
     PdColumnSum sum;       /* of the ratings so far */
     unsigned totals_words; /* those that the lines so far have had */
     const char *total;     /* interned: the cell that makes the latest rating look like a total */
-    PdPlace total_place;
+    int total_line;
     PdRatingSink *sink;
     void *context;
 } PdRatingReader;

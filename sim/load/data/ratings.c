@@ -9,8 +9,8 @@
 
 typedef struct {
     PdIds users, items;
-    GArray *train, *test;
-    GArray *filling; /* one of those two */
+    GArray *train, *test; /* until `renumber`, ratings from files hold codes for ids */
+    GArray *filling;      /* one of those two */
 } Collector;
 
 static Collector collector_new(void)
@@ -35,8 +35,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Collector, collector_clear)
 static void collect_line(const char *user, const char *item, float value, void *context)
 {
     Collector *collector = context;
-    pk_rating rating = {pd_ids_number(&collector->users, user),
-                        pd_ids_number(&collector->items, item), value};
+    pk_rating rating = {pd_ids_code(&collector->users, user), pd_ids_code(&collector->items, item),
+                        value};
     g_array_append_val(collector->filling, rating);
 }
 
@@ -80,6 +80,9 @@ static void keep_pairs_together(const GArray *ratings, bool *is_held)
 /* Moves one training rating in `one_in` to the test set, or none if that is 0. */
 static bool split(Collector *collector, int one_in, uint32_t seed, GError **error)
 {
+    if (one_in == 0) {
+        return true;
+    }
     int count = pd_length(collector->train);
     PdHoldOut hold_out = pd_hold_out_new(count, one_in, seed);
     g_autofree bool *is_held = pd_new(bool, count);
@@ -97,7 +100,7 @@ static bool split(Collector *collector, int one_in, uint32_t seed, GError **erro
         }
     }
     g_array_set_size(collector->train, kept);
-    return one_in == 0 || (kept > 0 && collector->test->len > 0) ||
+    return (kept > 0 && collector->test->len > 0) ||
            pd_refuse(error, "holding out one in %d of %d ratings leaves none to %s on", one_in,
                      count, kept > 0 ? "test" : "train");
 }
@@ -110,7 +113,8 @@ static void renumber(Collector *collector)
     for (size_t set = 0; set < G_N_ELEMENTS(sets); set++) {
         for (guint i = 0; i < sets[set]->len; i++) {
             pk_rating *rating = &g_array_index(sets[set], pk_rating, i);
-            *rating = (pk_rating){user[rating->user], item[rating->item], rating->value};
+            rating->user = user[pd_ids_decode(&collector->users, rating->user)];
+            rating->item = item[pd_ids_decode(&collector->items, rating->item)];
         }
     }
 }
