@@ -7,9 +7,10 @@ enum {
     LINE_FLOATS = 16
 };
 
-/* Assumed: how many ratings ahead to fetch rows, to cover the latency of memory. */
+/* How many ratings ahead to fetch rows, to cover the latency of memory. Measured on an AMD EPYC at
+ * ranks 32 and 128: 8 are a sixth slower, and 48 no faster. */
 enum {
-    PREFETCH_RATINGS = 8
+    PREFETCH_RATINGS = 24
 };
 
 typedef float vector __attribute__((vector_size(LANES * sizeof(float)), may_alias));
@@ -131,9 +132,10 @@ PK_INLINE void apply(const pk_mf_job *job, const pk_rating *ratings, size_t coun
     }
 }
 
-PK_INLINE double squared_error(const pk_mf_job *job, const pk_rating *ratings, size_t count)
+PK_INLINE double squared_error_at_stride(const pk_mf_job *job, const pk_rating *ratings,
+                                         size_t count, size_t stride)
 {
-    const tables model = tables_of(job, job->model.stride);
+    const tables model = tables_of(job, stride);
     double squares = 0;
     for (size_t index = 0; index < count; index++) {
         if (index + PREFETCH_RATINGS < count) {
@@ -143,6 +145,22 @@ PK_INLINE double squared_error(const pk_mf_job *job, const pk_rating *ratings, s
         squares += miss * miss;
     }
     return squares;
+}
+
+PK_INLINE double squared_error(const pk_mf_job *job, const pk_rating *ratings, size_t count)
+{
+    switch (job->model.stride) {
+    case 16:
+        return squared_error_at_stride(job, ratings, count, 16);
+    case 32:
+        return squared_error_at_stride(job, ratings, count, 32);
+    case 64:
+        return squared_error_at_stride(job, ratings, count, 64);
+    case 128:
+        return squared_error_at_stride(job, ratings, count, 128);
+    default:
+        return squared_error_at_stride(job, ratings, count, job->model.stride);
+    }
 }
 
 PK_WIDE static void apply_wide(const pk_mf_job *job, const pk_rating *ratings, size_t count)
