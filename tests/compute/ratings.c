@@ -67,6 +67,32 @@ static void a_symmetric_matrix_is_mirrored(void)
     assert_entries(&ratings->train, expected, G_N_ELEMENTS(expected));
 }
 
+/* Whole ids below 2^22 = 4194304 are not hashed, and 2^32 + 7 must not wrap round to 7. */
+static void ids_of_every_size_are_told_apart_and_sorted(void)
+{
+    g_autoptr(PdRatings) ratings = read_text("4294967303,x,1\n"
+                                             "4194304,x,1\n"
+                                             "007,x,1\n"
+                                             "4194303,x,1\n"
+                                             "4294967302,x,1\n"
+                                             "7a,x,1\n"
+                                             "0,x,1\n"
+                                             "04194304.0,x,1\n"
+                                             "04194303.0,x,1\n"
+                                             "7,x,1\n",
+                                             0, NULL);
+    static const char *const sorted[] = {"0",       "007",        "7a",        "4194303",
+                                         "4194304", "4294967302", "4294967303"};
+    static const uint32_t users[] = {6, 4, 1, 3, 5, 2, 0, 4, 3, 1};
+    g_assert_cmpuint(ratings->train.users, ==, G_N_ELEMENTS(sorted));
+    for (size_t i = 0; i < G_N_ELEMENTS(sorted); i++) {
+        g_assert_cmpstr(ratings->user_ids->pdata[i], ==, sorted[i]);
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(users); i++) {
+        g_assert_cmpuint(ratings->train.entries[i].user, ==, users[i]);
+    }
+}
+
 static void write_entries(const char *path, const PdRatings *ratings, const pk_ratings *set)
 {
     g_autoptr(GString) lines = g_string_new(NULL);
@@ -160,6 +186,7 @@ int main(int argc, char **argv)
     test_init(&argc, &argv);
     ADD_TEST(every_format_gives_the_same_ratings);
     ADD_TEST(a_symmetric_matrix_is_mirrored);
+    ADD_TEST(ids_of_every_size_are_told_apart_and_sorted);
     ADD_TEST(holding_out_equals_a_test_file);
     ADD_TEST(a_repeated_pair_is_not_both_trained_and_tested_on);
     ADD_TEST(a_bad_line_is_named);
