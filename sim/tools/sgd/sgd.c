@@ -26,6 +26,9 @@ static PdRatings *load(const PdSgdInput *input, PdSgd *sgd, GError **error)
 
 static json_t *train(const PdSgdInput *input, PdSgd sgd, GError **error)
 {
+    /* Training in place saves a copy, but generated ratings must be saved in their own order. */
+    bool saves_ratings = input->path == NULL && sgd.folder != NULL;
+    sgd.options.borrow_ratings = !saves_ratings;
     g_autoptr(PdRatings) ratings = load(input, &sgd, error);
     return ratings != NULL ? pd_sgd_train(&sgd, error) : NULL;
 }
