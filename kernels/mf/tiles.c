@@ -23,6 +23,12 @@ enum {
     PREFETCH_RATINGS = 16
 };
 
+/* Measured on an AMD EPYC at rank 32: 4 update 1.6 times as fast as 1, and 2 or 8 a tenth slower
+ * than 4. */
+enum {
+    STRANDS = 4
+};
+
 typedef struct {
     uint32_t count; /* a side */
     uint32_t *of_user;
@@ -159,6 +165,19 @@ static void sort_tile(tile_sorter *sorter, pk_rating *tile, uint32_t count)
     }
 }
 
+/* An update waits for the one before if they share a row, as a sorted tile's neighbours do. Taking
+ * turns among distant parts of the tile gives a CPU updates that it can overlap. */
+static void interleave(pk_rating *tile, uint32_t count, pk_rating *spare)
+{
+    uint32_t strand_length = count / STRANDS;
+    memcpy(spare, tile, count * sizeof *tile);
+    for (uint32_t turn = 0; turn < strand_length; turn++) {
+        for (uint32_t strand = 0; strand < STRANDS; strand++) {
+            tile[turn * STRANDS + strand] = spare[strand * strand_length + turn];
+        }
+    }
+}
+
 static bool sort_each_tile(pk_draft *draft)
 {
     const pk_mf_part *part = draft->part;
@@ -179,7 +198,12 @@ static bool sort_each_tile(pk_draft *draft)
     };
     bool allocated = sorter.shuffled && sorter.cursors;
     for (uint32_t tile = 0; tile < part->task_count && allocated; tile++) {
-        sort_tile(&sorter, part->ratings + starts[tile], starts[tile + 1] - starts[tile]);
+        pk_rating *ratings = part->ratings + starts[tile];
+        uint32_t count = starts[tile + 1] - starts[tile];
+        sort_tile(&sorter, ratings, count);
+        if (draft->appetite->has_deep_cache) {
+            interleave(ratings, count, sorter.shuffled);
+        }
     }
     free(sorter.shuffled);
     free(sorter.cursors);

@@ -281,18 +281,22 @@ static void auto_on_a_gpu_is_the_quickest_of_stars_tiles_and_matchings(void)
     CHECK(chosen[PK_SCHEDULE_HYBRID] && chosen[PK_SCHEDULE_BLOCK_DIAGONAL]);
 }
 
-/* The input is sorted, so a user's items would otherwise always rise. */
+/* A tile is four strands that take turns, each in order of user. The input is sorted, so a user's
+ * items would otherwise always rise. */
 static void check_tile_order(uint32_t users, uint32_t items)
 {
     pk_ratings ratings = full_matrix(users, items);
     pk_mf_part part = plan_of(&ratings, PK_SCHEDULE_AUTO, cpu).part;
+    const uint32_t strands = 4;
     double pairs = 0;
     double rises = 0;
+    double waits = 0;
     for (uint32_t task = 0; task < part.task_count; task++) {
-        for (uint32_t index = part.task_starts[task] + 1; index < part.task_starts[task + 1];
+        for (uint32_t index = part.task_starts[task] + strands; index < part.task_starts[task + 1];
              index++) {
-            pk_rating before = part.ratings[index - 1];
+            pk_rating before = part.ratings[index - strands];
             pk_rating after = part.ratings[index];
+            waits += part.ratings[index - 1].user == after.user;
             CHECK(before.user <= after.user);
             pairs += before.user == after.user;
             rises += before.user == after.user && before.item < after.item;
@@ -300,6 +304,7 @@ static void check_tile_order(uint32_t users, uint32_t items)
     }
     /* Three deviations of as many tosses of a coin. */
     CHECK_NEAR(rises / pairs, 0.5, 1.5 / sqrt(pairs));
+    CHECK(waits < pairs / 10);
 }
 
 static void a_cpus_tiles_follow_the_longer_side_and_shuffle_the_other(void)
