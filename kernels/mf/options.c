@@ -44,8 +44,8 @@ pk_mf_options pk_mf_default_options(void)
         .schedule = PK_SCHEDULE_AUTO,
         .rank = 32,
         .epochs = 20,
-        .step = 0.03,
-        .decay = 0.1,
+        .step = 0.06,
+        .decay = 0.4,
         .lambda = 0.04,
         .seed = 1,
     };
