@@ -88,13 +88,13 @@ void pd_cells_add(PdCells *cells, const char *text, size_t length)
     keep_cell(cells, copy, copy + length, may_have_no_break_space(text, length));
 }
 
-/* How far the next separator is, or else the end of the text. */
+/* How far the next separator is, or else the end of the text. On cells as short as most are,
+ * strcspn is slower than a loop. */
 static size_t cell_length(const char *text, char separator)
 {
     if (separator == ' ') {
         size_t length = 0;
-        while (text[length] > ' ' ||
-               (text[length] != ' ' && text[length] != '\t' && text[length] != '\0')) {
+        while (text[length] != ' ' && text[length] != '\t' && text[length] != '\0') {
             length++;
         }
         return length;
