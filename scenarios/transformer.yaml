@@ -1,4 +1,4 @@
-# GPT-2 medium's shape on A100s, H100s and an imagined GPU. Every compute time is an estimate.
+# GPT-2 medium's shape on A100s, H100s and an imagined GPU. The first two have fitted profiles.
 version: 1
 platform:
   name: three-generations

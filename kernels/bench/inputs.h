@@ -5,11 +5,13 @@
 #include "kernels/ratings.h"
 
 typedef struct {
+    uint32_t users, items, rank;
+} bench_shape;
+
+typedef struct {
     const char *name;
     pk_graph_kind kind;
-    struct {
-        uint32_t users, items, rank;
-    } shape;
+    bench_shape shape;
     size_t ratings;
 } bench_input;
 

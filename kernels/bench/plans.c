@@ -34,7 +34,7 @@ static bool print_row(const pk_ratings *ratings, pk_schedule schedule, uint32_t 
 
 static bool print_table(const bench_input *input, pk_error *error)
 {
-    const pk_mf_shape *shape = &input->shape;
+    const bench_shape *shape = &input->shape;
     uint32_t workers = pk_mf_gpu_workers(H100_MULTIPROCESSORS, shape->rank);
     printf("\n## %s: %zu ratings of %u users and %u items, k = %u, %u workers\n\n", input->name,
            input->ratings, shape->users, shape->items, shape->rank, workers);

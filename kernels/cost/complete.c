@@ -22,6 +22,11 @@ static const double backward_slowness = 3.2 / 2.5;
 /* Assumed: a factorisation's scattered rows reach half the peak. */
 static const double scatter_slowness = stream_share / 0.5;
 
+/* Assumed: on a GPU, an update that waits for the one before takes about one trip to memory, and a
+ * barrier of the whole grid takes six. */
+static const double gpu_update_s = 0.5e-6;
+static const double gpu_barrier_s = 3e-6;
+
 static const pk_kernel passes[] = {
     PK_KERNEL_ADD,  PK_KERNEL_REDUCTION,    PK_KERNEL_ACTIVATION,    PK_KERNEL_UPDATE,
     PK_KERNEL_ADAM, PK_KERNEL_NORM_FORWARD, PK_KERNEL_NORM_BACKWARD, PK_KERNEL_SOFTMAX,
@@ -104,8 +109,22 @@ static void derive_passes(pk_cost_model *model)
             derive(model, passes[index], passes[from], "at the same time a byte");
         }
     }
-    derive_scaled(model, PK_KERNEL_FACTORISATION, PK_KERNEL_ADD, 1, scatter_slowness,
-                  "at 1.7 times its time a byte");
+}
+
+static void derive_factorisation(pk_cost_model *model)
+{
+    pk_cost_rates *rates =
+        derive(model, PK_KERNEL_FACTORISATION, PK_KERNEL_ADD, "at 1.7 times its time a byte");
+    if (rates == NULL) {
+        return;
+    }
+    pk_rates_scale(rates, 1, scatter_slowness);
+    if (model->is_gpu) {
+        rates->chain_s = gpu_update_s;
+        rates->barrier_s = gpu_barrier_s;
+        rates->overlap = usual_product.overlap;
+        model->parts[PK_KERNEL_FACTORISATION].origin = PK_ORIGIN_ASSUMED;
+    }
 }
 
 static void set_byte_s(pk_cost_rates *rates, double byte_s)
@@ -151,6 +170,7 @@ void pk_cost_complete(pk_cost_model *model)
     derive_passes(model);
     assume_add(model);
     derive_passes(model);
+    derive_factorisation(model);
 
     derive_products(model);
     for (pk_kernel kernel = PK_KERNEL_PRODUCT_FP32; kernel <= PK_KERNEL_PRODUCT_FP8; kernel++) {

@@ -77,6 +77,12 @@ static void add_share(part_fit *self, double *share, double prior, double most)
     add_unknown(self, share, (pk_unknown){1, 0, most, prior, firm_pull});
 }
 
+static void add_overlap(part_fit *self)
+{
+    add_unknown(self, &self->rates->overlap,
+                (pk_unknown){.usual = 1, .most = 7, .prior = 1.5, .pull = weak_pull});
+}
+
 /* What each rate would be if it alone explained the row where it is least. */
 static pk_cost_rates ceilings_of(const part_fit *self)
 {
@@ -104,7 +110,7 @@ static void add_dense_unknowns(part_fit *self, const pk_cost_rates *most, bool i
     double byte_s = bandwidth > 0 ? fmin(most->byte_s[0], 1 / bandwidth) : most->byte_s[0];
     add_rate(self, &rates->flop_s, most->flop_s, 1, weak_pull);
     add_rate(self, &rates->byte_s[0], byte_s, 1, weak_pull);
-    add_unknown(self, &rates->overlap, (pk_unknown){1, 0, 7, 1.5, weak_pull});
+    add_overlap(self);
     if (!self->model->is_gpu) {
         return; /* the rest is a GPU's */
     }
@@ -122,6 +128,10 @@ static void add_streaming_unknowns(part_fit *self, const pk_cost_rates *most)
     pk_cost_rates *rates = self->rates;
     add_rate(self, &rates->flop_s, most->flop_s, 0.5, weak_pull);
     add_rate(self, &rates->byte_s[0], most->byte_s[0], 0.5, weak_pull);
+    /* But a GPU's other workers go on while one walks the busiest row. */
+    if (self->model->is_gpu && isfinite(most->chain_s)) {
+        add_overlap(self);
+    }
     for (int knot = 1; knot < PK_COST_KNOTS; knot++) {
         add_rate(self, &rates->byte_s[knot], most->byte_s[0], 0, firm_pull);
     }

@@ -126,6 +126,10 @@ static void a_datasheet_gives_rooflines(void)
     CHECK_NEAR(pk_operation_s(&model, &sum), 3e-6 + 3e9 / 0.85e12, 1e-12);
     pk_operation epoch = {PK_OP_FACTORISATION, PK_FP32, 1e6, 9, 9, .k = 32};
     CHECK_NEAR(pk_operation_s(&model, &epoch), 3e-6 + 524e6 / 0.5e12, 1e-12);
+    /* A busy row's chain then outlasts the rest, and each barrier adds to it. */
+    epoch.chain = 1e6;
+    epoch.barriers = 1e4;
+    CHECK_NEAR(pk_operation_s(&model, &epoch), 1e6 * 0.5e-6 + 1e4 * 3e-6, 1e-5);
     pk_operation large = product(PK_BF16, 16384, 16384, 16384);
     CHECK_NEAR(pk_operation_s(&model, &large) / (2 * pow(16384, 3) / 0.72e14), 1, 0.001);
     CHECK(model.parts[PK_KERNEL_ADAM].origin == PK_ORIGIN_ASSUMED);

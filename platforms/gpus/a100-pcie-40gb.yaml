@@ -117,8 +117,11 @@ kernels:
     byte_s: [0, 0, 0, 0, 0, 0,
              0, 2.6626e-13, 5.9822e-13, 6.3757e-13, 7.1247e-13]
   factorisation:
-    origin: derived
+    origin: assumed
     source: "from add, at 1.7 times its time a byte"
     call_s: 2.6625e-05
+    chain_s: 5e-07
+    barrier_s: 3e-06
     byte_s: [0, 0, 0, 0, 0, 0,
              0, 4.5264e-13, 1.017e-12, 1.0839e-12, 1.2112e-12]
+    overlap: 1.5

@@ -115,8 +115,11 @@ kernels:
     byte_s: [3.6609e-13, 3.8373e-13, 4.1716e-13, 4.5344e-13, 4.8384e-13, 5.0714e-13,
              5.2634e-13, 5.4507e-13, 5.657e-13, 5.8878e-13, 5.8878e-13]
   factorisation:
-    origin: derived
+    origin: assumed
     source: "from add, at 1.7 times its time a byte"
     call_s: 1.5082e-05
+    chain_s: 5e-07
+    barrier_s: 3e-06
     byte_s: [6.2236e-13, 6.5233e-13, 7.0918e-13, 7.7085e-13, 8.2252e-13, 8.6213e-13,
              8.9477e-13, 9.2663e-13, 9.6169e-13, 1.0009e-12, 1.0009e-12]
+    overlap: 1.5

@@ -116,8 +116,11 @@ kernels:
     byte_s: [0, 0, 0, 3.2416e-13, 3.5705e-13, 3.5705e-13,
              3.5705e-13, 4.2135e-13, 5.2758e-13, 5.3962e-13, 5.769e-13]
   factorisation:
-    origin: derived
+    origin: assumed
     source: "from add, at 1.7 times its time a byte"
     call_s: 2.0248e-06
+    chain_s: 5e-07
+    barrier_s: 3e-06
     byte_s: [0, 0, 0, 5.5107e-13, 6.0699e-13, 6.0699e-13,
              6.0699e-13, 7.163e-13, 8.9689e-13, 9.1735e-13, 9.8073e-13]
+    overlap: 1.5

@@ -116,8 +116,11 @@ kernels:
     byte_s: [0, 6.8063e-13, 7.3862e-13, 7.3862e-13, 7.3862e-13, 1.1714e-12,
              1.611e-12, 1.6891e-12, 1.7321e-12, 1.7354e-12, 1.7364e-12]
   factorisation:
-    origin: derived
+    origin: assumed
     source: "from add, at 1.7 times its time a byte"
     call_s: 1.0115e-06
+    chain_s: 5e-07
+    barrier_s: 3e-06
     byte_s: [0, 1.1571e-12, 1.2557e-12, 1.2557e-12, 1.2557e-12, 1.9913e-12,
              2.7387e-12, 2.8714e-12, 2.9446e-12, 2.9502e-12, 2.9518e-12]
+    overlap: 1.5

@@ -123,8 +123,11 @@ kernels:
     byte_s: [0, 2.5892e-16, 5.1448e-14, 5.1448e-14, 8.082e-14, 8.082e-14,
              8.082e-14, 9.7596e-14, 1.1211e-13, 1.2086e-13, 1.2998e-13]
   factorisation:
-    origin: derived
+    origin: assumed
     source: "from add, at 1.7 times its time a byte"
     call_s: 1.7184e-06
+    chain_s: 5e-07
+    barrier_s: 3e-06
     byte_s: [0, 4.4016e-16, 8.7462e-14, 8.7462e-14, 1.3739e-13, 1.3739e-13,
              1.3739e-13, 1.6591e-13, 1.9059e-13, 2.0546e-13, 2.2097e-13]
+    overlap: 1.5

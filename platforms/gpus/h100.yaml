@@ -129,8 +129,11 @@ kernels:
     byte_s: [0, 6.1832e-16, 1.2286e-13, 1.2286e-13, 1.93e-13, 1.93e-13,
              1.93e-13, 2.3307e-13, 2.6772e-13, 2.8861e-13, 3.104e-13]
   factorisation:
-    origin: derived
+    origin: assumed
     source: "from add, at 1.7 times its time a byte"
     call_s: 1.7184e-06
+    chain_s: 5e-07
+    barrier_s: 3e-06
     byte_s: [0, 1.0511e-15, 2.0885e-13, 2.0885e-13, 3.281e-13, 3.281e-13,
              3.281e-13, 3.9622e-13, 4.5512e-13, 4.9064e-13, 5.2768e-13]
+    overlap: 1.5

@@ -129,8 +129,11 @@ kernels:
     byte_s: [0, 4.3154e-16, 8.5746e-14, 8.5746e-14, 1.347e-13, 1.347e-13,
              1.347e-13, 1.6266e-13, 1.8685e-13, 2.0143e-13, 2.1663e-13]
   factorisation:
-    origin: derived
+    origin: assumed
     source: "from add, at 1.7 times its time a byte"
     call_s: 1.7184e-06
+    chain_s: 5e-07
+    barrier_s: 3e-06
     byte_s: [0, 7.3361e-16, 1.4577e-13, 1.4577e-13, 2.2899e-13, 2.2899e-13,
              2.2899e-13, 2.7653e-13, 3.1764e-13, 3.4242e-13, 3.6828e-13]
+    overlap: 1.5

@@ -129,8 +129,11 @@ kernels:
     byte_s: [2.6296e-12, 2.742e-12, 2.9653e-12, 3.2172e-12, 3.4345e-12, 3.6036e-12,
              3.7424e-12, 3.8755e-12, 4.0206e-12, 4.1828e-12, 4.2698e-12]
   factorisation:
-    origin: derived
+    origin: assumed
     source: "from add, at 1.7 times its time a byte"
     call_s: 7.9307e-06
+    chain_s: 5e-07
+    barrier_s: 3e-06
     byte_s: [4.4704e-12, 4.6614e-12, 5.041e-12, 5.4692e-12, 5.8386e-12, 6.1262e-12,
              6.362e-12, 6.5884e-12, 6.835e-12, 7.1108e-12, 7.2586e-12]
+    overlap: 1.5

@@ -127,8 +127,11 @@ kernels:
     byte_s: [9.1306e-13, 9.5208e-13, 1.0296e-12, 1.1171e-12, 1.1925e-12, 1.2512e-12,
              1.2994e-12, 1.3457e-12, 1.396e-12, 1.4524e-12, 1.4826e-12]
   factorisation:
-    origin: derived
+    origin: assumed
     source: "from add, at 1.7 times its time a byte"
     call_s: 7.9307e-06
+    chain_s: 5e-07
+    barrier_s: 3e-06
     byte_s: [1.5522e-12, 1.6185e-12, 1.7504e-12, 1.899e-12, 2.0273e-12, 2.1271e-12,
              2.2091e-12, 2.2876e-12, 2.3733e-12, 2.469e-12, 2.5204e-12]
+    overlap: 1.5

@@ -124,8 +124,11 @@ kernels:
     byte_s: [4.4023e-13, 4.5904e-13, 4.9641e-13, 5.386e-13, 5.7496e-13, 6.0326e-13,
              6.265e-13, 6.4882e-13, 6.7307e-13, 7.0026e-13, 7.1483e-13]
   factorisation:
-    origin: derived
+    origin: assumed
     source: "from add, at 1.7 times its time a byte"
     call_s: 7.9307e-06
+    chain_s: 5e-07
+    barrier_s: 3e-06
     byte_s: [7.4838e-13, 7.8037e-13, 8.439e-13, 9.1562e-13, 9.7742e-13, 1.0255e-12,
              1.065e-12, 1.103e-12, 1.1442e-12, 1.1904e-12, 1.2152e-12]
+    overlap: 1.5

@@ -89,8 +89,11 @@ kernels:
     byte_s: [0, 0, 0, 1.1619e-13, 4.397e-13, 2.7002e-12,
              3.4574e-12, 3.7417e-12, 3.9412e-12, 4.0058e-12, 4.0702e-12]
   factorisation:
-    origin: derived
+    origin: assumed
     source: "from add, at 1.7 times its time a byte"
     call_s: 2.6255e-05
+    chain_s: 5e-07
+    barrier_s: 3e-06
     byte_s: [0, 0, 0, 1.9752e-13, 7.4749e-13, 4.5903e-12,
              5.8776e-12, 6.3609e-12, 6.7e-12, 6.8099e-12, 6.9194e-12]
+    overlap: 1.5

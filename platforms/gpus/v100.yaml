@@ -86,8 +86,11 @@ kernels:
     byte_s: [0, 0, 0, 0, 0, 0,
              2.7813e-13, 7.6437e-13, 9.8323e-13, 1.0888e-12, 1.1653e-12]
   factorisation:
-    origin: derived
+    origin: assumed
     source: "from add, at 1.7 times its time a byte"
     call_s: 3.2392e-05
+    chain_s: 5e-07
+    barrier_s: 3e-06
     byte_s: [0, 0, 0, 0, 0, 0,
              4.7282e-13, 1.2994e-12, 1.6715e-12, 1.851e-12, 1.981e-12]
+    overlap: 1.5

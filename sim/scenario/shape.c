@@ -1,5 +1,12 @@
 #include "scenario/shape.h"
 
+#include <kernels/mf_estimate.h>
+
+/* Assumed, for a GPU whose profile does not say: an A100's. */
+enum {
+    USUAL_MULTIPROCESSORS = 108
+};
+
 double pd_shape_parameters(const PdShape *shape)
 {
     switch (shape->kind) {
@@ -59,14 +66,28 @@ static void queue_mlp_kernels(pk_queue *queue, const pk_mlp_shape *mlp, int batc
     add_fp32(queue, PK_OP_SOFTMAX, batch, mlp->widths[mlp->layers], 0);
 }
 
+static void queue_factorisation(pk_queue *queue, const PdShape *shape, int batch)
+{
+    pk_operation epoch = factorisation_epoch(shape, batch);
+    if (queue->model->is_gpu) {
+        uint32_t stated = (uint32_t)queue->model->peaks.multiprocessors;
+        uint32_t workers =
+            pk_mf_gpu_workers(stated > 0 ? stated : USUAL_MULTIPROCESSORS, (uint32_t)shape->rank);
+        pk_mf_estimate plan =
+            pk_mf_estimate_plan((uint32_t)shape->users, (uint32_t)shape->items, batch, workers);
+        epoch.barriers = plan.barriers;
+        epoch.chain = plan.chain;
+    }
+    pk_queue_add(queue, &epoch, 1);
+}
+
 void pd_shape_queue_passes(pk_queue *queue, const PdShape *shape, int batch)
 {
     if (shape->kind == PD_SHAPE_TRANSFORMER) {
         pd_transformer_queue_pass(queue, &shape->transformer, batch, PD_PASS_FORWARD);
         pd_transformer_queue_pass(queue, &shape->transformer, batch, PD_PASS_BACKWARD);
     } else if (shape->kind == PD_SHAPE_FACTORISATION) {
-        pk_operation epoch = factorisation_epoch(shape, batch);
-        pk_queue_add(queue, &epoch, 1);
+        queue_factorisation(queue, shape, batch);
     } else if (queue->model->parts[PK_KERNEL_MLP].origin != PK_ORIGIN_ABSENT) {
         pk_operation step = mlp_step(shape, batch);
         pk_queue_add(queue, &step, 1);

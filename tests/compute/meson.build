@@ -1,4 +1,4 @@
-foreach name : ['ratings', 'examples', 'data_sets', 'sgd', 'profiles']
+foreach name : ['ratings', 'examples', 'data_sets', 'sgd', 'profiles', 'timing_tables']
   test(
     'compute-' + name,
     executable('test-compute-' + name, name + '.c', dependencies: test_support),

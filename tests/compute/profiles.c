@@ -1,11 +1,16 @@
 /* Profiles, and workloads given by their shape. */
+#include "io/yaml.h"
+#include "load/platform/profile_file.h"
 #include "load/scenario/scenario_file.h"
+#include "load/shipped.h"
 #include "run/scenario_load.h"
 #include "support/program.h"
 
 #include <glib/gstdio.h>
+#include <string.h>
 
-#define GPT2 "{kind: transformer, layers: 12, hidden: 768, sequence: 1024, vocabulary: 50257}"
+#define GPT2_KEYS "kind: transformer, layers: 12, hidden: 768, sequence: 1024, vocabulary: 50257"
+#define GPT2 "{" GPT2_KEYS "}"
 #define MLP "{kind: mlp, layers: [784, 128, 10]}"
 
 /* One GPU of the given type. */
@@ -18,8 +23,9 @@ static void write_scenario(const char *type, const char *profiles, const char *w
 }
 
 typedef struct {
-    PdComputeModel model; /* without its knots */
-    double fixed_s, sample_s, gradient_bytes;
+    PdComputeModel model;     /* without its knots */
+    double fixed_s, sample_s; /* of the line through its first and last knots */
+    double first_s, gradient_bytes;
 } Times;
 
 static Times times_of(const char *type, const char *profiles, const char *workload_keys)
@@ -35,7 +41,7 @@ static Times times_of(const char *type, const char *profiles, const char *worklo
     PdKnot first = model.curve.knot[0];
     PdKnot last = model.curve.knot[model.curve.knots - 1];
     double sample_s = (last.time_s - first.time_s) / (last.batch - first.batch);
-    return (Times){model, first.time_s - first.batch * sample_s, sample_s,
+    return (Times){model, first.time_s - first.batch * sample_s, sample_s, first.time_s,
                    workload->gradient_bytes};
 }
 
@@ -86,17 +92,145 @@ static void a_factorisation_costs_eight_flops_a_factor(void)
     assert_near(times.sample_s, 8 * 32 * 1e-12, 1e-6);
 }
 
+/* A device on which only FLOPs take time: 0.1 ps each in 16 bits, and 1 ps in fp32. */
+#define FLOPS_ALONE                                                                                \
+    "{kind: cpu, memory: 1TB, kernels: {product_fp16: {flop_s: 1e-13}, product_fp32: {flop_s: "    \
+    "1e-12}, "                                                                                     \
+    "attention_forward: {flop_s: 1e-13}, attention_backward: {flop_s: 1e-13}, add: {byte_s: "      \
+    "1e-30}}}"
+
 static void a_transformer_matches_the_published_counts(void)
 {
-    Times times =
-        times_of("x", "x: {fp32_tflops: 1, tensor_tflops: 10, bandwidth: 1000TB/s, memory: 1TB}",
-                 "shape: " GPT2);
+    Times times = times_of("x", "x: " FLOPS_ALONE, "shape: {" GPT2_KEYS ", attention: unfused}");
     assert_near(times.gradient_bytes, 4.0 * 124439808, 0); /* GPT-2 small's parameters */
     /* Narayanan et al.'s formula, with 72 for 96 as nothing is recomputed. */
     double flops =
         72.0 * 1024 * 12 * 768 * 768 * (1 + 1024 / (6.0 * 768) + 50257 / (12.0 * 12 * 768));
-    assert_near(times.sample_s, flops / (0.7 * 10e12), 1e-4);
+    assert_near(times.sample_s, flops * 1e-13, 1e-9);
     g_assert_cmpint(times.model.origin, ==, PD_TIMES_ESTIMATED);
+    /* It has no fused attention in fp32, so that is timed unfused. */
+    Times wide = times_of("x", "x: " FLOPS_ALONE, "shape: {" GPT2_KEYS ", precision: fp32}");
+    assert_near(wide.sample_s, flops * 1e-12, 1e-9);
+    /* Fused, it computes 1,025 halves of the 1,024 keys, and 3.5 times in all where there were 3.
+     */
+    double scores = 12 * 4.0 * 1024 * 768;
+    assert_near(times_of("x", "x: " FLOPS_ALONE, "shape: " GPT2).sample_s,
+                (flops - 3 * scores * 1024 + 3.5 * scores * 1025 / 2) * 1e-13, 1e-9);
+}
+
+static double layer_s(const PdProfile *profile, int batch, int ways)
+{
+    PdTransformer model = {
+        .hidden = 4096, .heads = 32, .feed_forward = 16384, .sequence = 2048, .causal = true};
+    pk_queue queue = {.model = &profile->costs};
+    pd_transformer_queue_layers(&queue, &(PdTransformerPass){&model, PD_PASS_FORWARD, batch, ways},
+                                1);
+    pd_transformer_queue_layers(&queue, &(PdTransformerPass){&model, PD_PASS_BACKWARD, batch, ways},
+                                1);
+    return pk_queue_s(&queue);
+}
+
+static void a_layer_that_is_cut_across_gpus_is_less_efficient(void)
+{
+    g_autoptr(PdNode) map = pd_yaml_parse(FLOPS_ALONE, "test", NULL);
+    PdProfile ideal;
+    PdProfile h100;
+    g_assert_true(pd_profile_read(map, "x", &ideal, NULL) &&
+                  pd_profile_shipped("h100", &h100, NULL));
+    assert_near(layer_s(&ideal, 1, 1) / layer_s(&ideal, 1, 8), 8, 1e-9);
+    double gain = layer_s(&h100, 1, 1) / layer_s(&h100, 1, 8);
+    g_assert_cmpfloat(gain, >, 4);
+    g_assert_cmpfloat(gain, <, 7);
+}
+
+/* Three layers have 15 kernels, less the first one's unneeded gradient, and the loss has one. */
+static void a_small_model_on_a_gpu_waits_for_its_launches(void)
+{
+    const char *tiny = "shape: {kind: mlp, layers: [8, 8, 8, 2]}";
+    assert_near(times_of("x", "x: {like: h100, launch: 50us}", tiny).first_s, 15 * 50e-6, 1e-9);
+}
+
+static void like_may_change_any_figure(void)
+{
+    const char *base = "b: {fp32_tflops: 10, tensor_tflops: 100, bandwidth: 1TB/s, memory: 1TB}, ";
+    g_autofree char *more_bandwidth = g_strconcat(base, "x: {like: b, bandwidth: 2TB/s}", NULL);
+    g_autofree char *own_rate =
+        g_strconcat(base, "x: {like: b, kernels: {adam: {byte_s: 1e-9}}}", NULL);
+    g_autofree char *twice = g_strconcat(
+        base, "x: {like: b, fp32_tflops: 20, tensor_tflops: 200, bandwidth: 2TB/s}", NULL);
+    double adam_bytes = 28.0 * 124439808;
+    assert_near(times_of("x", more_bandwidth, "shape: " GPT2).model.update_s,
+                3e-6 + adam_bytes / 1.7e12, 1e-9);
+    assert_near(times_of("x", own_rate, "shape: " GPT2).model.update_s, 3e-6 + adam_bytes * 1e-9,
+                1e-9);
+    assert_near(times_of("x", twice, "shape: " GPT2).sample_s,
+                times_of("b", twice, "shape: " GPT2).sample_s / 2, 0.001);
+    /* Times that a workload gives follow the geometric mean of the fp32 rate and the bandwidth. */
+    assert_near(
+        times_of("x", more_bandwidth, "gradient: 1MB, compute: {b: {per_sample: 1ms}}").sample_s,
+        1e-3 / sqrt(2), 1e-9);
+}
+
+static void a_run_reports_the_weakest_origin(void)
+{
+    write_plain_profile();
+    write_scenario("x", "x: plain.yaml", "shape: " MLP);
+    json_auto_t *measured = paddock_json("run one.yaml");
+    g_assert_cmpstr(pd_json_get_text(measured, "compute_times"), ==, "measured");
+    write_scenario("x", "x: {like: plain.yaml, kernels: {reduction: {call_s: 1e-6}}}",
+                   "shape: " MLP);
+    json_auto_t *changed = paddock_json("run one.yaml");
+    g_assert_cmpstr(pd_json_get_text(changed, "compute_times"), ==, "estimated");
+    g_assert_nonnull(strstr(pd_json_get_text(json_object_get(changed, "compute_basis"), "x"),
+                            "reduction, is given"));
+}
+
+static void a_workload_without_times_for_a_gpu_is_scaled_from_the_nearest(void)
+{
+    const char *profiles = "slow: {fp32_tflops: 1, bandwidth: 100GB/s, memory: 16GB}, "
+                           "near: {fp32_tflops: 10, bandwidth: 1TB/s, memory: 32GB}, "
+                           "x: {fp32_tflops: 40, bandwidth: 1TB/s, memory: 16GB}";
+    Times times = times_of("x", profiles,
+                           "gradient: 1MB, compute: {slow: {per_sample: 99ms}, "
+                           "near: {fixed: 7ms, per_sample: 4ms, max_batch: 100}}");
+    assert_near(times.sample_s, 4e-3 / sqrt(4), 1e-9);
+    assert_near(times.fixed_s, 7e-3, 1e-9);
+    g_assert_cmpint(times.model.curve.max_batch, ==, 50);
+    g_assert_cmpint(times.model.origin, ==, PD_TIMES_ESTIMATED);
+    json_auto_t *run =
+        paddock_json("run '{platform: dgx-h100, workload: imagenet, stop: {steps: 2}}'");
+    g_assert_cmpstr(pd_json_get_text(run, "compute_times"), ==, "estimated");
+    g_assert_nonnull(
+        strstr(pd_json_get_text(json_object_get(run, "compute_basis"), "h100"), "a100"));
+}
+
+/* Rows of github.com/sitar-lab/NeuSight (MIT): forward and backward passes of OPT 1.3B in fp32. */
+static void shipped_profiles_predict_whole_steps(void)
+{
+    const char *opt =
+        "shape: {kind: transformer, layers: 24, hidden: 2048, heads: 32, vocabulary: 50272, "
+        "sequence: 2048, precision: fp32, attention: unfused}";
+    assert_near(times_of("h100", "", opt).first_s, 0.51328, 0.12);
+    assert_near(times_of("a100-pcie", "", opt).first_s, 1.36951, 0.12);
+}
+
+static void every_shipped_profile_loads_and_stays_below_its_peaks(void)
+{
+    g_autoptr(GPtrArray) names = pd_shipped_names(PD_SHIPPED_PROFILE);
+    for (guint i = 0; i < names->len; i++) {
+        PdProfile profile;
+        g_test_message("%s", (char *)names->pdata[i]);
+        g_assert_true(pd_profile_shipped(g_intern_string(names->pdata[i]), &profile, NULL));
+        for (pk_precision precision = 0; precision < PK_PRECISION_COUNT; precision++) {
+            double peak = profile.costs.peaks.flops_per_s[precision];
+            pk_operation product = {PK_OP_GEMM, precision, 1, 8192, 8192, .k = 8192};
+            if (peak > 0) {
+                double share = 2 * pow(8192, 3) / pk_operation_s(&profile.costs, &product) / peak;
+                g_assert_cmpfloat(share, >, 0.25);
+                g_assert_cmpfloat(share, <, 1);
+            }
+        }
+    }
 }
 
 static void shipped_types_need_no_entry_and_newer_ones_are_faster(void)
@@ -172,8 +306,16 @@ static void what_cannot_run_is_refused_with_its_cause(void)
     assert_refused("x", "x: {like: y}, y: x", "shape: " MLP, "*circle*");
     assert_refused("x", "x: gone.yaml", "shape: " MLP, "*one.yaml:3: *gone.yaml*");
     assert_refused("x", "x: {like: a100, speedup: 0}", "shape: " MLP, "*speedup*too small*");
-    assert_refused("x", "x: h100", "gradient: 1MB, compute: {t4: {fixed: 1ms}}",
+    assert_refused("x", "x: h100", "gradient: 1MB, compute: {odd: {fixed: 1ms}}",
                    "*no times*'x' or for 'h100'*");
+    assert_refused("epyc-core", "", "gradient: 1MB, compute: {t4: {fixed: 1ms}}", "*no times*");
+    assert_refused("x", "x: {like: odd, bandwidth: 1TB/s}", "shape: " MLP,
+                   "*'odd' has no profile*");
+    assert_refused("x", "x: {fp32_tflops: 1}", "shape: " MLP, "*needs 'bandwidth'*");
+    assert_refused("x", "x: {kernels: {add: {call_s: 0}}}", "shape: " MLP, "*'add' are all 0*");
+    assert_refused("a100", "", "shape: {" GPT2_KEYS ", precision: fp8}",
+                   "*'product_fp8'*precision: mixed*");
+    assert_refused("a100", "", "shape: {" GPT2_KEYS ", heads: 7}", "*7 heads do not divide*");
     assert_refused("t4", "", "shape: {kind: mlp, layers: [784]}", "*'layers' must list*");
     assert_refused("t4", "", "shape: {kind: factorisation, rank: 8}", "*'users' and 'items'*");
     assert_refused("t4", "", "gradient: 1MB", "*needs 'compute'*or else a 'shape'*");
@@ -185,6 +327,13 @@ int main(int argc, char **argv)
     ADD_TEST(an_mlp_takes_its_costs_from_the_profile);
     ADD_TEST(a_factorisation_costs_eight_flops_a_factor);
     ADD_TEST(a_transformer_matches_the_published_counts);
+    ADD_TEST(a_layer_that_is_cut_across_gpus_is_less_efficient);
+    ADD_TEST(a_small_model_on_a_gpu_waits_for_its_launches);
+    ADD_TEST(like_may_change_any_figure);
+    ADD_TEST(a_run_reports_the_weakest_origin);
+    ADD_TEST(a_workload_without_times_for_a_gpu_is_scaled_from_the_nearest);
+    ADD_TEST(shipped_profiles_predict_whole_steps);
+    ADD_TEST(every_shipped_profile_loads_and_stays_below_its_peaks);
     ADD_TEST(shipped_types_need_no_entry_and_newer_ones_are_faster);
     ADD_TEST(a_speedup_divides_the_times_of_a_shape);
     ADD_TEST(a_speedup_divides_measured_times_and_makes_them_estimates);

@@ -32,6 +32,24 @@ static void training_nears_the_noise_of_generated_ratings(void)
     g_assert_nonnull(strstr(pd_json_get_text(report, "device"), "1 thread"));
 }
 
+/* Counts such as plays of a song: most are small, and one is huge. */
+static void the_default_step_suits_far_outliers(void)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    for (int i = 0; i < 40000; i++) {
+        int user = g_rand_int_range(random, 0, 300);
+        int item = g_rand_int_range(random, 0, 200);
+        g_string_append_printf(text, "%d,%d,%d\n", user, item,
+                               i == 7 ? 2000 : 1 + (user + item) % 5);
+    }
+    write_file("plays.csv", "%s", text->str);
+    paddock_fails(1, "*diverged*", "sgd plays.csv --threads 1 --step 0.06");
+    json_auto_t *report = paddock_json("sgd plays.csv --threads 1");
+    /* One value in n lies about the root of n deviations out. */
+    assert_near(number_at(report, "step"), 1 / sqrt(40000), 0.02);
+}
+
 static void saved_factors_give_the_reported_error(void)
 {
     json_auto_t *report = paddock_json("sgd --generate road -k 2 --biases --out saved " SMALL);
@@ -131,6 +149,7 @@ int main(int argc, char **argv)
 {
     test_init(&argc, &argv);
     ADD_TEST(training_nears_the_noise_of_generated_ratings);
+    ADD_TEST(the_default_step_suits_far_outliers);
     ADD_TEST(saved_factors_give_the_reported_error);
     ADD_TEST(divergence_fails_and_leaves_nothing);
     ADD_TEST(a_missing_gpu_is_an_error);

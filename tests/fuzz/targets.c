@@ -18,6 +18,7 @@
 #include "run/scenario_load.h"
 #include "support/files.h"
 #include "support/program.h"
+#include "tools/calibrate/kernels/kernel_files.h"
 #include "tools/calibrate/logs/network_log.h"
 #include "tools/calibrate/logs/placements.h"
 #include "tools/import/fabrics.h"
@@ -229,6 +230,15 @@ static bool read_network_log(const char *path, GError **error)
     return pd_network_log_read(path, runs, notes, error);
 }
 
+static bool read_kernel_timings(const char *path, GError **error)
+{
+    const char *const none[] = {NULL};
+    PdKernelRequest request = {
+        .tables = (const char *[]){path, NULL}, .gpus = none, .overrides = none, .predict = path};
+    json_auto_t *result = pd_kernels_calibrate(&request, error);
+    return result != NULL;
+}
+
 static bool read_perf(const char *path, GError **error)
 {
     double duration_s = 0;
@@ -401,6 +411,7 @@ const Target targets[] = {
     {"plan", "input.json", read_plan},
     {"msccl", "input.xml", read_plan},
     {"network-log", "input", read_network_log},
+    {"kernel-timings", "input.csv", read_kernel_timings},
     {"perf", "input", read_perf},
     {"predictor-runs", "input.csv", read_predictor_runs},
     {"forest", "input.json", read_forest},

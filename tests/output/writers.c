@@ -51,6 +51,8 @@ static const Writer writers[] = {
      .tries = 3},
     {"calibrate cpu", "--threads 1 --repeats 1 --largest 2MiB" TO_FILE, "", "",
      .timed_output = "out/file", .tries = 2},
+    {"calibrate kernels", "timings.csv --plot out/f.png" TO_FILE, "--source a", "--source b",
+     .tries = 6},
     {"platform", "--export dot" TO_FILE, .old = "graph.yaml", .new = "cluster.yaml"},
     {"schema", TO_FILE, .old = "study", .new = "baseline"},
     {"export msccl", TO_FILE, .old = "plan.json", .new = "patterns.json"},
@@ -236,6 +238,7 @@ static void write_inputs(void)
     copy_tree(source_path("tests/compatibility/v1"), ".");
     copy_tree(source_path("tests/manual/import"), ".");
     copy_tree(source_path("tests/manual/calibration"), ".");
+    copy_tree(source_path("tests/manual/profiles"), ".");
     copy_tree(source_path("tests/fuzz/beside/pollux"), "toy");
     copy_tree(built_path("tests/output/faults.so"), "faults.so");
     write_file("steps.csv", "step,rank,compute_s\n0,0,1\n0,1,2\n");

@@ -62,6 +62,7 @@ static bool read_options(const PdArguments *arguments, PdSgdRequest *request, GE
 {
     pk_mf_options *options = &request->options;
     *options = pk_mf_default_options();
+    request->has_own_step = pd_flag_is_set(arguments, "step");
     options->biases = pd_flag_is_set(arguments, "biases");
     const char *schedule = pd_flag_text(arguments, "schedule");
     pk_error fault;
@@ -135,7 +136,7 @@ const PdCommand pd_sgd_command = {
         {"rank", 'k', "K", "Factors for each user and item; 32 by default"},
         {"biases", 0, NULL, "Also learn a bias for each user and item"},
         {"epochs", 0, "N", "Passes over the ratings; 20 by default"},
-        {"step", 0, "X", "The first epoch's step; 0.06 by default"},
+        {"step", 0, "X", "The first epoch's step; 0.06 by default, or less for far outliers"},
         {"decay", 0, "X", "The step is divided by 1 + X epoch; 0.4 by default"},
         {"lambda", 0, "X", "The penalty on the factors' size; 0.04 by default"},
         {"seed", 0, "N", "Fixes every random draw; 1 by default"},

@@ -43,6 +43,10 @@ void pd_report_sgd(const json_t *report)
            pd_quantity_text(pd_json_get(report, "scheduling_s"), PD_SECONDS).text,
            pd_json_get(report, "rounds"),
            pd_quantity_text(pd_json_get(report, "update_s"), PD_SECONDS).text);
+    printf("Its plan has %.0f barriers, a chain of %.0f updates (at least %.0f without races) and "
+           "%.1f%% occupancy\n",
+           pd_json_get(report, "barriers"), pd_json_get(report, "chain"),
+           pd_json_get(report, "least_chain"), 100 * pd_json_get(report, "occupancy"));
     if (pd_json_get(report, "test_ratings") == 0) {
         puts("For a test RMSE, add --test FILE or --hold-out 10");
     } else if (pd_json_get(report, "test_unseen") > 0) {

@@ -4,6 +4,24 @@
 #include "run/staging.h"
 #include "tools/sgd/training.h"
 
+#include <math.h>
+
+/* A rating that lies d deviations out makes factors whose squares sum to about d, and SGD on those
+ * is stable only while the step times d stays below about 1. */
+static double stable_step(const pk_ratings *train, double step)
+{
+    pk_mf_model model;
+    pk_error fault;
+    if (!pk_mf_model_describe(&model, train, 1, false, &fault)) {
+        return step; /* the trainer will say what is wrong */
+    }
+    float farthest = 0;
+    for (size_t i = 0; i < train->count; i++) {
+        farthest = MAX(farthest, fabsf(train->entries[i].value - model.baseline));
+    }
+    return fmin(step, model.deviation / farthest);
+}
+
 /* The caller frees the ratings that `sgd` then points to. */
 static PdRatings *load(const PdSgdInput *input, PdSgd *sgd, GError **error)
 {
@@ -21,6 +39,9 @@ static PdRatings *load(const PdSgdInput *input, PdSgd *sgd, GError **error)
                                       input->hold_out, error);
     }
     sgd->ratings = ratings;
+    if (ratings != NULL && !sgd->has_own_step) {
+        sgd->options.step = stable_step(&ratings->train, pk_mf_default_options().step);
+    }
     return ratings;
 }
 
@@ -64,7 +85,9 @@ static bool commit(PdStaging *staging, const json_t *report, GError **error)
 
 json_t *pd_sgd_run(const PdSgdRequest *request, GError **error)
 {
-    PdSgd sgd = {.backend = request->backend, .options = request->options};
+    PdSgd sgd = {.backend = request->backend,
+                 .options = request->options,
+                 .has_own_step = request->has_own_step};
     g_autoptr(PdStaging) staging = NULL;
     if (request->out != NULL) {
         staging = pd_staging_new(request->out, &pd_factors_kind, request->force, error);

@@ -24,9 +24,10 @@ typedef struct {
     PdSgdInput input;
     const pk_mf_backend *backend;
     pk_mf_options options;
-    bool compares;   /* every schedule; only then may the input name neither a file nor a graph */
-    const char *out; /* the folder to write, or NULL */
-    bool force;      /* lets it replace an earlier one */
+    bool has_own_step; /* if not, the step is cut to suit ratings with far outliers */
+    bool compares;     /* every schedule; only then may the input name neither a file nor a graph */
+    const char *out;   /* the folder to write, or NULL */
+    bool force;        /* lets it replace an earlier one */
 } PdSgdRequest;
 
 /* Returns what `sgd --json` prints. */

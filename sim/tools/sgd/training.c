@@ -43,6 +43,10 @@ static json_t *describe(const PdSgd *sgd, const pk_mf_setup *setup)
     json_object_update_new(report, json_pack("{si sI sf}", "workers", (int)setup->workers, "rounds",
                                              (json_int_t)setup->rounds, "scheduling_s",
                                              setup->scheduling_s));
+    json_object_update_new(
+        report, json_pack("{sI sI sI so}", "barriers", (json_int_t)setup->barriers, "chain",
+                          (json_int_t)setup->chain, "least_chain", (json_int_t)setup->least_chain,
+                          "occupancy", pd_json_number(setup->occupancy)));
     return report;
 }
 

@@ -9,6 +9,7 @@
 typedef struct {
     const pk_mf_backend *backend;
     pk_mf_options options;
+    bool has_own_step;
     const PdRatings *ratings;
     const char *input; /* the ratings' name */
     /* If set, the folder for the factors, and for the ratings if they were generated. */

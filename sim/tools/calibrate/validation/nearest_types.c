@@ -34,7 +34,6 @@ static bool hide_type(const PdWorkload *workload, guint hidden, GArray *misses, 
 bool pd_validate_nearest_types(const PdNode *plan, json_t *rows, GError **error)
 {
     const PdNode *names = pd_node_get(plan, "workloads");
-    g_autoptr(GArray) misses = pd_array_new(double);
     g_autoptr(GArray) no_gpus = pd_array_new(int);
     for (int i = 0; i < pd_node_count(names); i++) {
         g_autofree char *relative =
@@ -46,13 +45,15 @@ bool pd_validate_nearest_types(const PdNode *plan, json_t *rows, GError **error)
         if (workload == NULL) {
             return false;
         }
+        g_autoptr(GArray) misses = pd_array_new(double);
         for (guint hidden = 0; hidden < workload->compute->len; hidden++) {
             if (!hide_type(workload, hidden, misses, error)) {
                 return false;
             }
         }
+        g_autofree char *name =
+            g_strdup_printf("`%s` on each GPU, scaled from the nearest other", workload->name);
+        pd_compute_row_add(rows, name, misses, NAN);
     }
-    pd_compute_row_add(rows, "A shipped workload's times on a GPU, scaled from the nearest other",
-                       misses, NAN);
     return true;
 }
