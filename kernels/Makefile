@@ -13,16 +13,17 @@ includes := -I. -Iinclude
 objects = $(patsubst %,$(BUILD)/%.o,$(1))
 
 core := $(filter-out dense/blas%,$(wildcard base/*.c calibrate/*.c cost/*.c dense/*.c fit/*.c mf/*.c))
-support := $(call objects,tests/check.c tests/mlp_problem.c tests/reference.c tests/replay.c)
+support := $(call objects,$(addprefix tests/,call_check.c call_reference.c check.c mlp_problem.c \
+  reference.c replay.c))
 fibres := $(call objects,$(wildcard tests/fibres/*.cpp))
 libs := $(BLAS_LIBS) -lm -pthread
-tests := cost dense dense-fibres factorisation fit guards-fibres missing_gpu plans schedules \
-  schedules-fibres
+tests := calls calls-fibres cost dense dense-fibres factorisation fit guards-fibres missing_gpu \
+  plans schedules schedules-fibres
 
 ifeq ($(BLAS_LIBS),)
 core += dense/blas_absent.c
 else
-core += dense/blas.c dense/blas_mlp.c
+core += dense/blas.c dense/blas_attention.c dense/blas_mlp.c
 includes += $(patsubst -I%,-isystem %,$(shell pkg-config --cflags openblas))
 tests += calibration learner
 endif
@@ -37,7 +38,7 @@ else
 gpu := $(call objects,$(wildcard cuda/*.cu))
 toolkit := $(dir $(realpath $(shell command -v $(NVCC))))..
 gpu_libs := $(foreach dir,lib64 lib,-L$(toolkit)/$(dir) -Wl,-rpath,$(toolkit)/$(dir)) \
-  -lcublas -lcudart_static -ldl -lrt
+  -lcublas -lcublasLt -lcudart_static -ldl -lrt
 tests += curand
 endif
 
@@ -74,8 +75,8 @@ $(BUILD)/test-%: $(BUILD)/tests/%.c.o $(support) $(core) $(gpu)
 
 $(BUILD)/%.c.o: %.c
 	@mkdir -p $(@D)
-	$(CC) -std=c17 -O3 -D_GNU_SOURCE -ffp-contract=off $(WARNINGS) $(includes) $(CFLAGS) \
-	  -MMD -MP -c $< -o $@
+	$(CC) -std=c17 -O3 -D_GNU_SOURCE -ffp-contract=off -fno-math-errno $(WARNINGS) $(includes) \
+	  $(CFLAGS) -MMD -MP -c $< -o $@
 
 $(BUILD)/%.cpp.o: %.cpp
 	@mkdir -p $(@D)

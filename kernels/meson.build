@@ -9,8 +9,9 @@ kernels_cc = meson.get_compiler('c')
 kernels_public = include_directories('include')
 kernels_private = include_directories('.', 'include')
 kernels_system = [dependency('threads'), kernels_cc.find_library('m')]
-# Unfused arithmetic gives the same bytes at every vector width.
-kernels_args = ['-D_GNU_SOURCE', '-ffp-contract=off']
+# Unfused arithmetic gives the same bytes at every vector width. A loop with a square root is
+# vectorised only if it need not set errno.
+kernels_args = ['-D_GNU_SOURCE', '-ffp-contract=off', '-fno-math-errno']
 # Calibrations time this code, and GCC 12 vectorises little of it below -O3.
 kernels_options = ['optimization=3']
 
@@ -29,7 +30,10 @@ kernels_lib = static_library(
   'cost/names.c',
   'cost/scale.c',
   'cost/work.c',
+  'dense/arrays.c',
+  'dense/call.c',
   'dense/cpu_loops.c',
+  'dense/cpu_passes.c',
   'dense/mlp.c',
   'dense/passes.c',
   'fit/descent.c',
@@ -69,6 +73,7 @@ kernels_blas_dep = declare_dependency(
   link_with: static_library(
     'paddock-kernels-blas',
     'dense/blas.c',
+    'dense/blas_attention.c',
     'dense/blas_mlp.c',
     c_args: kernels_args,
     include_directories: kernels_private,

@@ -43,6 +43,16 @@ PK_EVERYWHERE float pk_centred(uint32_t bits)
     return (float)(bits >> 8) / 16777216.0F - 0.5F;
 }
 
+/* Bits that look random, far faster than pk_random: for data that only a timing or a test reads.
+ * The constants are published, as MurmurHash3's last step and 2^32 over the golden ratio. */
+PK_EVERYWHERE uint32_t pk_scramble(uint32_t seed, uint32_t index)
+{
+    uint32_t bits = index + (seed + 1) * 0x9E3779B9U;
+    bits = (bits ^ bits >> 16) * 0x85EBCA6BU;
+    bits = (bits ^ bits >> 13) * 0xC2B2AE35U;
+    return bits ^ bits >> 16;
+}
+
 /* Where `index` goes in the permutation of [0, count) that `key` picks. It needs no table, so every
  * GPU thread works out its own place. Each step is a bijection on the enclosing power of two, and
  * repeating them until the result is in range keeps it one on [0, count). */

@@ -4,12 +4,10 @@
 
 #include <cmath>
 
-#include "cuda/runtime.cuh"
+#include "cuda/dense.cuh"
 
 namespace pk
 {
-
-constexpr unsigned whole_warp = UINT32_MAX;
 
 struct Activation {
     pk_matrix outputs;

@@ -26,7 +26,12 @@ if kernels_have_cuda
     dirs: kernels_cuda_dirs,
     required: get_option('cuda'),
   )
-  kernels_have_cuda = kernels_cudart.found() and kernels_cublas.found()
+  kernels_cublas_lt = kernels_cc.find_library(
+    'cublasLt',
+    dirs: kernels_cuda_dirs,
+    required: get_option('cuda'),
+  )
+  kernels_have_cuda = kernels_cudart.found() and kernels_cublas.found() and kernels_cublas_lt.found()
 endif
 
 if kernels_have_cuda
@@ -40,7 +45,7 @@ if kernels_have_cuda
     ['-MD', '-MF', '@DEPFILE@', '-c', '@INPUT@', '-o', '@OUTPUT@'],
   ]
   kernels_objects = {}
-  foreach name : ['runtime', 'mf', 'dense']
+  foreach name : ['runtime', 'mf', 'dense', 'attention', 'passes', 'products']
     kernels_objects += {
       name: custom_target(
         'cuda-' + name,
@@ -70,10 +75,13 @@ if kernels_have_cuda
     link_with: static_library(
       'paddock-kernels-cublas',
       kernels_objects['dense'],
+      kernels_objects['attention'],
+      kernels_objects['passes'],
+      kernels_objects['products'],
       dependencies: kernels_cuda_dep,
       pic: true,
     ),
-    dependencies: [kernels_cuda_dep, kernels_cublas],
+    dependencies: [kernels_cuda_dep, kernels_cublas, kernels_cublas_lt],
   )
 else
   kernels_cuda_dep = declare_dependency(

@@ -8,9 +8,13 @@ namespace pk
 
 bool succeeded(cudaError_t status, const char *action, pk_error *error)
 {
+    if (status == cudaSuccess) {
+        return true;
+    }
+    /* Clears the failure, which cuBLAS would take for one of its own next kernel. */
+    cudaGetLastError();
     pk_error_kind kind = status == cudaErrorMemoryAllocation ? PK_ERROR_MEMORY : PK_ERROR_DEVICE;
-    return status == cudaSuccess ||
-           PK_FAIL(error, kind, "CUDA failed while %s: %s", action, cudaGetErrorString(status));
+    return PK_FAIL(error, kind, "CUDA failed while %s: %s", action, cudaGetErrorString(status));
 }
 
 Stopwatch::~Stopwatch()
@@ -22,17 +26,17 @@ Stopwatch::~Stopwatch()
     }
 }
 
-bool Stopwatch::start(pk_error *error)
+bool Stopwatch::start(pk_error *error, cudaStream_t stream)
 {
     return (begin || succeeded(cudaEventCreate(&begin), "making an event", error)) &&
            (end || succeeded(cudaEventCreate(&end), "making an event", error)) &&
-           succeeded(cudaEventRecord(begin), "starting a clock", error);
+           succeeded(cudaEventRecord(begin, stream), "starting a clock", error);
 }
 
-bool Stopwatch::stop(double *elapsed_s, pk_error *error)
+bool Stopwatch::stop(double *elapsed_s, pk_error *error, cudaStream_t stream)
 {
     float elapsed_ms = 0;
-    bool ok = succeeded(cudaEventRecord(end), "stopping a clock", error) &&
+    bool ok = succeeded(cudaEventRecord(end, stream), "stopping a clock", error) &&
               succeeded(cudaEventSynchronize(end), "running kernels", error) &&
               succeeded(cudaEventElapsedTime(&elapsed_ms, begin, end), "reading a clock", error);
     *elapsed_s = elapsed_ms * 1e-3;

@@ -31,8 +31,8 @@ class Stopwatch
     Stopwatch(const Stopwatch &) = delete;
     Stopwatch &operator=(const Stopwatch &) = delete;
     ~Stopwatch();
-    bool start(pk_error *error);
-    bool stop(double *elapsed_s, pk_error *error);
+    bool start(pk_error *error, cudaStream_t stream = nullptr);
+    bool stop(double *elapsed_s, pk_error *error, cudaStream_t stream = nullptr);
 
   private:
     cudaEvent_t begin = nullptr;

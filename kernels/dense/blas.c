@@ -6,7 +6,9 @@
 #include <string.h>
 
 #include "base/host.h"
+#include "dense/blas_attention.h"
 #include "dense/cpu_loops.h"
+#include "dense/cpu_passes.h"
 
 static bool open_blas(pk_dense *dense, pk_error *error)
 {
@@ -59,6 +61,45 @@ static void multiply(pk_dense *dense, const pk_product *product)
            product->left_transposed ? &rows : &depth, &zero, product->result, &columns);
 }
 
+static void multiply_batch(pk_dense *dense, const pk_call *call)
+{
+    const pk_operation *operation = &call->operation;
+    pk_product product = {
+        .rows = (uint32_t)operation->m,
+        .columns = (uint32_t)operation->n,
+        .depth = (uint32_t)operation->k,
+        .right_transposed = true,
+        .left = call->arrays[PK_INPUT].values,
+        .right = call->arrays[PK_OTHER_INPUT].values,
+        .result = call->arrays[PK_RESULT].values,
+    };
+    for (size_t done = 0; done < (size_t)operation->batch; done++) {
+        multiply(dense, &product);
+        product.left += (size_t)product.rows * product.depth;
+        product.right += (size_t)product.columns * product.depth;
+        product.result += (size_t)product.rows * product.columns;
+    }
+}
+
+static bool supports(const pk_dense *dense, const pk_operation *operation, pk_error *error)
+{
+    (void)dense;
+    return operation->precision == PK_FP32 ||
+           PK_FAIL(error, PK_ERROR_DEVICE, "the CPU's kernels take only fp32");
+}
+
+static void run_call(pk_dense *dense, const pk_call *call)
+{
+    pk_operation_kind kind = call->operation.kind;
+    if (kind == PK_OP_GEMM || kind == PK_OP_BMM) {
+        multiply_batch(dense, call);
+    } else if (kind == PK_OP_ATTENTION_FWD || kind == PK_OP_ATTENTION_BWD) {
+        pk_blas_attention(dense, call);
+    } else {
+        pk_cpu_pass(dense, call);
+    }
+}
+
 static const pk_dense_backend backend = {
     .runtime = &pk_cpu_runtime,
     .open = open_blas,
@@ -71,6 +112,9 @@ static const pk_dense_backend backend = {
     .deactivate = pk_cpu_deactivate,
     .update = pk_cpu_update,
     .sum = pk_cpu_sum,
+    .supports = supports,
+    .fill = pk_cpu_fill,
+    .call = run_call,
 };
 
 const pk_dense_backend *pk_dense_cpu(pk_error *error)

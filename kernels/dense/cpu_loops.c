@@ -4,25 +4,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "base/crew.h"
-#include "base/host.h"
-
-/* Measured on an AMD EPYC: starting a thread takes about 50 us, as does summing half this many
- * floats. */
-enum {
-    LEAST_FLOATS_PER_THREAD = 1 << 20
-};
-
-/* Defines `name`, which runs `name##_loop` at the widest that the CPU allows. */
-#define DISPATCHED(name, parameters, arguments)                                                    \
-    PK_WIDE static void name##_wide parameters                                                     \
-    {                                                                                              \
-        name##_loop arguments;                                                                     \
-    }                                                                                              \
-    void name parameters                                                                           \
-    {                                                                                              \
-        (pk_host_is_wide() ? name##_wide : name##_loop) arguments;                                 \
-    }
+#include "dense/cpu_dispatch.h"
 
 PK_INLINE void pk_momentum_update_loop(const pk_momentum_rule *rule, const float *gradient,
                                        float *velocity, float *parameters, size_t count)
@@ -129,20 +111,14 @@ static void stream_share(const pk_crew_member *member, const void *context)
     }
 }
 
-static void run_stream(pk_dense *dense, const stream *job)
-{
-    size_t worthwhile = PK_MAX(job->count / LEAST_FLOATS_PER_THREAD, 1);
-    uint32_t threads = (uint32_t)PK_MIN(dense->device.processors, worthwhile);
-    dense->failed = dense->failed || !pk_crew_run(threads, stream_share, job, &dense->failure);
-}
-
 void pk_cpu_update(pk_dense *dense, const pk_momentum_rule *rule, const float *gradient,
                    float *velocity, float *parameters, size_t count)
 {
-    run_stream(dense, &(stream){rule, gradient, velocity, parameters, count});
+    pk_cpu_share(dense, count, stream_share,
+                 &(stream){rule, gradient, velocity, parameters, count});
 }
 
 void pk_cpu_sum(pk_dense *dense, float *total, const float *addend, size_t count)
 {
-    run_stream(dense, &(stream){NULL, addend, NULL, total, count});
+    pk_cpu_share(dense, count, stream_share, &(stream){NULL, addend, NULL, total, count});
 }

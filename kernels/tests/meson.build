@@ -1,6 +1,8 @@
 kernels_test_dep = declare_dependency(
   link_with: static_library(
     'kernels-test-support',
+    'call_check.c',
+    'call_reference.c',
     'check.c',
     'mlp_problem.c',
     'reference.c',
@@ -27,6 +29,8 @@ kernels_fibres_dep = declare_dependency(
 # The program, its source, what it links, and the back ends that it is run on.
 kernels_tests = [
   ['calibration', 'calibration.c', [kernels_blas_dep], ['cpu']],
+  ['calls', 'calls.c', [kernels_blas_dep, kernels_cublas_dep], ['cpu', 'gpu']],
+  ['calls', 'calls.c', [kernels_blas_dep, kernels_fibres_dep], ['fibres']],
   ['cost', 'cost.c', [], ['cpu']],
   ['dense', 'dense.c', [kernels_blas_dep, kernels_cublas_dep], ['cpu', 'gpu']],
   ['dense', 'dense.c', [kernels_blas_dep, kernels_fibres_dep], ['fibres']],

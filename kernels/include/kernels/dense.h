@@ -1,7 +1,8 @@
-/* The dense training step on a device: the kernels that a back end supplies, and the MLP passes
- * made of them. Matrices are row-major, and every pointer is to the device's memory. */
+/* The dense kernels on a device: those that a back end supplies, and the MLP passes and other
+ * calls made of them. Matrices are row-major, and every pointer is to the device's memory. */
 #pragma once
 
+#include "kernels/call.h"
 #include "kernels/device.h"
 #include "kernels/mlp.h"
 
@@ -48,6 +49,19 @@ typedef struct {
     void (*update)(pk_dense *dense, const pk_momentum_rule *rule, const float *gradient,
                    float *velocity, float *parameters, size_t count);
     void (*sum)(pk_dense *dense, float *total, const float *addend, size_t count);
+
+    /* Fails, saying why, if the device has no kernel for the operation. */
+    bool (*supports)(const pk_dense *dense, const pk_operation *operation, pk_error *error);
+    /* Gives the array the random values that it asks for, and may write its padding. */
+    void (*fill)(pk_dense *dense, const pk_array *array, uint32_t seed);
+    /* A supported call of any kind up to PK_OP_ADAM. pk_dense_call makes up the others. */
+    void (*call)(pk_dense *dense, const pk_call *call);
+
+    /* NULL on a CPU. `record` notes the kernels of so many calls without running them, in place of
+     * any noted before, and returns false if it cannot. `replay` starts them all with one launch.
+     */
+    bool (*record)(pk_dense *dense, const pk_call *call, uint32_t calls);
+    void (*replay)(pk_dense *dense);
 } pk_dense_backend;
 
 struct pk_dense {
@@ -68,6 +82,12 @@ const pk_dense_backend *pk_dense_gpu(pk_error *error);
 bool pk_dense_open(pk_dense *dense, const pk_dense_backend *backend, uint32_t threads,
                    pk_error *error);
 void pk_dense_close(pk_dense *dense);
+
+/* Fills a placed call's arrays, and for a backward kernel runs the forward one. */
+void pk_dense_prepare(pk_dense *dense, const pk_call *call);
+
+/* Runs a prepared call that the back end supports, other than a factorisation. */
+void pk_dense_call(pk_dense *dense, const pk_call *call);
 
 /* The floats of scratch space that a pass over `samples` needs. */
 size_t pk_dense_scratch_count(const pk_mlp_shape *shape, size_t samples);

@@ -2,16 +2,22 @@
 #pragma once
 
 #include <chrono>
+#include <cmath>
+#include <cstddef>
 #include <cstdint>
 #include <cstdlib>
 #include <cstring>
 #include <functional>
+#include <map>
+#include <vector>
 
 #define __global__
 #define __device__
+#define __host__
+#define __forceinline__ inline
 #define __shared__ static /* an ordinary launch runs one block at a time */
 #define __launch_bounds__(...)
-#define CUDART_VERSION 0
+#define CUDART_VERSION 11080 /* the first with all that the kernels use */
 
 struct alignas(16) float4 {
     float x, y, z, w;
@@ -54,6 +60,30 @@ unsigned atomicCAS(unsigned *address, unsigned expected, unsigned desired);
 inline float4 make_float4(float x, float y, float z, float w)
 {
     return {x, y, z, w};
+}
+
+inline float __uint_as_float(uint32_t bits)
+{
+    float value = 0;
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}
+
+inline uint32_t __float_as_uint(float value)
+{
+    uint32_t bits = 0;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
+inline float __fdividef(float dividend, float divisor)
+{
+    return dividend / divisor;
+}
+
+inline float rsqrtf(float value)
+{
+    return 1 / sqrtf(value);
 }
 
 inline int __ffsll(long long bits)
@@ -102,13 +132,6 @@ inline float __shfl_xor_sync(unsigned mask, float value, int distance, unsigned 
 }
 
 template <class Job>
-cudaError_t cudaLaunchKernel(void (*kernel)(Job), unsigned blocks, unsigned threads,
-                             void **arguments, size_t /*shared_bytes*/, void * /*stream*/)
-{
-    return fibres::launch([=] { kernel(*static_cast<Job *>(*arguments)); }, blocks, threads, false);
-}
-
-template <class Job>
 cudaError_t cudaLaunchCooperativeKernel(void (*kernel)(Job), unsigned blocks, unsigned threads,
                                         void **arguments, size_t /*shared_bytes*/,
                                         void * /*stream*/)
@@ -124,5 +147,7 @@ cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, Kernel /*
     *blocks = 1;
     return cudaSuccess;
 }
+
+#include "streams.h"
 
 #include "host_calls.h"

@@ -2,7 +2,9 @@
 #pragma once
 
 enum {
-    cudaDevAttrMemoryClockRate
+    cudaDevAttrMemoryClockRate,
+    cudaDevAttrComputeCapabilityMajor,
+    cudaDevAttrComputeCapabilityMinor,
 };
 enum {
     cudaMemcpyDefault
@@ -23,6 +25,11 @@ inline const char *cudaGetErrorString(cudaError_t status)
                                                : "the grid is empty, too large or stuck";
 }
 
+inline cudaError_t cudaGetLastError()
+{
+    return cudaSuccess;
+}
+
 inline cudaError_t cudaGetDeviceCount(int *count)
 {
     *count = 1;
@@ -35,9 +42,14 @@ inline cudaError_t cudaGetDeviceProperties(cudaDeviceProp *properties, int /*dev
     return cudaSuccess;
 }
 
-inline cudaError_t cudaDeviceGetAttribute(int *value, int /*attribute*/, int /*device*/)
+/* The fibres pass for Hopper, or for the major compute capability in FIBRES_GENERATION. */
+inline cudaError_t cudaDeviceGetAttribute(int *value, int attribute, int /*device*/)
 {
     *value = 0;
+    if (attribute == cudaDevAttrComputeCapabilityMajor) {
+        const char *generation = getenv("FIBRES_GENERATION");
+        *value = generation ? atoi(generation) : 9;
+    }
     return cudaSuccess;
 }
 
@@ -80,7 +92,7 @@ inline void cudaEventDestroy(cudaEvent_t event)
     delete event;
 }
 
-inline cudaError_t cudaEventRecord(cudaEvent_t event)
+inline cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t /*stream*/ = nullptr)
 {
     *event = std::chrono::steady_clock::now();
     return cudaSuccess;
