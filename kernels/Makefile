@@ -1,8 +1,9 @@
 # Builds this folder alone, with a C and a C++ compiler. CUDA and OpenBLAS are used if found.
 #   make            BUILD/paddock-kernels
 #   make check      the tests; those of a GPU are skipped without one
-#   make check-gpu  the tests of a GPU, which must be there
-# NVCC= builds without CUDA, and BLAS_LIBS= without OpenBLAS.
+#   make check-gpu  the kernels' tests on a GPU, which must be there; check-cpu is the same on the CPU
+# NVCC= builds without CUDA, and BLAS_LIBS= without OpenBLAS. CUDA_ARCHITECTURES=90 in the
+# environment builds for that GPU alone.
 
 BUILD ?= build
 NVCC ?= $(firstword $(shell command -v nvcc) $(wildcard /usr/local/cuda/bin/nvcc))
@@ -19,6 +20,7 @@ fibres := $(call objects,$(wildcard tests/fibres/*.cpp))
 libs := $(BLAS_LIBS) -lm -pthread
 tests := calls calls-fibres cost dense dense-fibres factorisation fit guards-fibres missing_gpu \
   plans schedules schedules-fibres
+device_tests := dense calls schedules
 
 ifeq ($(BLAS_LIBS),)
 core += dense/blas_absent.c
@@ -42,7 +44,7 @@ gpu_libs := $(foreach dir,lib64 lib,-L$(toolkit)/$(dir) -Wl,-rpath,$(toolkit)/$(
 tests += curand
 endif
 
-.PHONY: all check check-gpu clean
+.PHONY: all check check-cpu check-gpu clean device-tests
 .SECONDARY:
 
 all: $(BUILD)/paddock-kernels
@@ -52,11 +54,15 @@ check: $(addprefix $(BUILD)/test-,$(tests))
 	@set -e; run() { echo "# $$*"; $(BUILD)/test-"$$@" || [ $$? = 77 ]; }; \
 	for test in $(filter-out %-fibres,$(tests)); do run $$test cpu; done; \
 	for test in $(filter %-fibres,$(tests)); do run $$test fibres; done; \
-	run dense gpu; run schedules gpu
+	for test in $(device_tests); do run $$test gpu; done
 
-check-gpu: $(BUILD)/test-dense $(BUILD)/test-schedules
-	$(BUILD)/test-dense gpu
-	$(BUILD)/test-schedules gpu
+device-tests: $(addprefix $(BUILD)/test-,$(device_tests))
+
+# Each test runs whatever became of the last.
+check-cpu check-gpu: check-%: device-tests
+	@status=0; for test in $(device_tests); do echo "# $$test $*"; \
+	$(BUILD)/test-$$test $* || { echo "# $$test failed with status $$?"; status=1; }; done; \
+	exit $$status
 
 clean:
 	rm -rf $(BUILD)

@@ -66,3 +66,4 @@ foreach entry : kernels_tests
 endforeach
 
 test('old-nvcc', find_program('old_nvcc.sh'), suite: 'kernels')
+test('measure', find_program('measure.sh'), suite: 'kernels')
