@@ -19,7 +19,7 @@ support := $(call objects,$(addprefix tests/,call_check.c call_reference.c check
 fibres := $(call objects,$(wildcard tests/fibres/*.cpp))
 libs := $(BLAS_LIBS) -lm -pthread
 tests := calls calls-fibres cost dense dense-fibres factorisation fit guards-fibres missing_gpu \
-  plans schedules schedules-fibres
+  plans schedules schedules-fibres sustained
 device_tests := dense calls schedules
 
 ifeq ($(BLAS_LIBS),)

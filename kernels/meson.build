@@ -22,9 +22,14 @@ kernels_lib = static_library(
   'base/error.c',
   'base/host.c',
   'base/random.c',
+  'calibrate/bursts.c',
   'calibrate/calibrate.c',
   'calibrate/cases.c',
   'calibrate/rig.c',
+  'calibrate/shapes.c',
+  'calibrate/survey.c',
+  'calibrate/sustained.c',
+  'calibrate/table.c',
   'cost/complete.c',
   'cost/model.c',
   'cost/names.c',
@@ -89,6 +94,7 @@ subdir('backends')
 
 kernels_program = executable(
   'paddock-kernels',
+  'bench/calibration.c',
   'bench/dense.c',
   'bench/main.c',
   'bench/plans.c',

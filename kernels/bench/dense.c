@@ -2,7 +2,7 @@
 
 #include "base/host.h"
 #include "bench/tables.h"
-#include "calibrate/rig.h"
+#include "calibrate/survey.h"
 
 /* Assumed: streams far longer than any cache, and products that reach a BLAS's peak. */
 enum {
@@ -12,68 +12,21 @@ enum {
     REPEATS = 5
 };
 
-static const pk_case cases[] = {
-    {.count = STREAM_FLOATS},
-    {.mlp = {2, {784, 256, 10}}, .count = 128},
-    {.mlp = {3, {784, 1024, 1024, 10}}, .count = 512},
-    {.mlp = {3, {2048, 4096, 2048, 1000}}, .count = 1024},
+/* The places of the cases. MLP steps fill the rest. */
+enum {
+    SUM,
+    UPDATE,
+    PRODUCT,
+    FIRST_STEP,
+    CASES = FIRST_STEP + 3
 };
 
-static bool time_best(pk_rig *rig, pk_kernel kernel, const pk_case *recipe, double *best_s,
-                      pk_error *error)
+static void print_streams(const pk_device *device, const pk_operation *cases, const double *times_s,
+                          double *roofline_bytes_per_s)
 {
-    *best_s = INFINITY;
-    for (int repeat = 0; repeat < REPEATS; repeat++) {
-        double time_s = 0;
-        if (!pk_rig_time(rig, kernel, recipe, &time_s, error)) {
-            return false;
-        }
-        *best_s = fmin(*best_s, time_s);
-    }
-    return true;
-}
-
-static bool find_peak(pk_rig *rig, double *flops_per_s, pk_error *error)
-{
-    _Static_assert(GPU_PRODUCT_SIDE * GPU_PRODUCT_SIDE <= STREAM_FLOATS, "the operands must fit");
-    pk_dense *dense = rig->dense;
-    uint32_t side = dense->device.is_gpu ? GPU_PRODUCT_SIDE : CPU_PRODUCT_SIDE;
-    pk_product product = {side,
-                          side,
-                          side,
-                          .left = rig->parameters,
-                          .right = rig->parameters,
-                          .result = rig->gradient};
-    *flops_per_s = 0;
-    for (int repeat = 0; repeat < REPEATS; repeat++) {
-        double time_s = 0;
-        dense->backend->start_clock(dense);
-        dense->backend->multiply(dense, &product);
-        if (!dense->backend->stop_clock(dense, &time_s, error)) {
-            return false;
-        }
-        *flops_per_s = fmax(*flops_per_s, 2 * pow(side, 3) / time_s);
-    }
-    return true;
-}
-
-static bool print_streams(pk_rig *rig, double *roofline_bytes_per_s, pk_error *error)
-{
-    double sum_s = 0;
-    double update_s = 0;
-    if (!time_best(rig, PK_KERNEL_REDUCTION, &cases[0], &sum_s, error) ||
-        !time_best(rig, PK_KERNEL_UPDATE, &cases[0], &update_s, error)) {
-        return false;
-    }
-    double sum_rate =
-        pk_operation_work(&(pk_operation){PK_OP_REDUCTION, PK_FP32, 1, 1, .n = STREAM_FLOATS})
-            .bytes /
-        sum_s;
-    double update_rate =
-        pk_operation_work(&(pk_operation){PK_OP_MOMENTUM, PK_FP32, 1, 1, .n = STREAM_FLOATS})
-            .bytes /
-        update_s;
-    double reported = rig->dense->device.memory_bytes_per_s;
+    double sum_rate = pk_operation_work(&cases[SUM]).bytes / times_s[SUM];
+    double update_rate = pk_operation_work(&cases[UPDATE]).bytes / times_s[UPDATE];
+    double reported = device->memory_bytes_per_s;
     double roofline = reported > 0 ? reported : sum_rate;
     printf("\n## Streams\n\nThe roofline is %.0f GB/s, %s.\n\n", roofline / 1e9,
            reported > 0 ? "as the device reports" : "the speed of the sum");
@@ -81,39 +34,55 @@ static bool print_streams(pk_rig *rig, double *roofline_bytes_per_s, pk_error *e
     printf("| sum | %.0f | %.0f%% |\n", sum_rate / 1e9, 100 * sum_rate / roofline);
     printf("| update | %.0f | %.0f%% |\n", update_rate / 1e9, 100 * update_rate / roofline);
     *roofline_bytes_per_s = roofline;
-    return true;
 }
 
-static bool print_steps(pk_rig *rig, pk_error *error)
+static void print_steps(const pk_operation *cases, const double *times_s)
 {
-    double peak = 0;
-    if (!find_peak(rig, &peak, error)) {
-        return false;
-    }
+    double peak = pk_operation_work(&cases[PRODUCT]).flops / times_s[PRODUCT];
     printf("\n## Dense step\n\nThe BLAS's peak is %.0f GFLOP/s, on a large square product.\n\n",
            peak / 1e9);
     printf("| Parameters | Batch | Step (ms) | Of peak |\n|---|---|---|---|\n");
-    for (const pk_case *recipe = cases + 1; recipe < cases + PK_COUNT_OF(cases); recipe++) {
-        double step_s = 0;
-        if (!time_best(rig, PK_KERNEL_MLP, recipe, &step_s, error)) {
+    for (int index = FIRST_STEP; index < CASES; index++) {
+        const pk_operation *step = &cases[index];
+        printf("| %zu | %.0f | %.3f | %.0f%% |\n", pk_mlp_parameter_count(&step->mlp), step->batch,
+               1e3 * times_s[index], 100 * pk_operation_work(step).flops / times_s[index] / peak);
+    }
+}
+
+static bool time_best(pk_rig *rig, const pk_operation *operation, double *best_s, pk_error *error)
+{
+    *best_s = INFINITY;
+    for (int repeat = 0; repeat < REPEATS; repeat++) {
+        double time_s = 0;
+        if (!pk_time_burst(rig, operation, &time_s, error)) {
             return false;
         }
-        printf("| %zu | %zu | %.3f | %.0f%% |\n", pk_mlp_parameter_count(&recipe->mlp),
-               recipe->count, 1e3 * step_s,
-               100 *
-                   pk_operation_work(&(pk_operation){PK_OP_MLP_STEP, .batch = (double)recipe->count,
-                                                     .mlp = recipe->mlp})
-                       .flops /
-                   step_s / peak);
+        *best_s = fmin(*best_s, time_s);
     }
     return true;
 }
 
 bool bench_dense(pk_dense *dense, double *roofline_bytes_per_s, pk_error *error)
 {
+    double side = dense->device.is_gpu ? GPU_PRODUCT_SIDE : CPU_PRODUCT_SIDE;
+    const pk_operation cases[CASES] = {
+        [SUM] = {PK_OP_REDUCTION, .batch = 1, .m = 1, .n = STREAM_FLOATS},
+        [UPDATE] = {PK_OP_MOMENTUM, .batch = 1, .m = 1, .n = STREAM_FLOATS},
+        [PRODUCT] = {PK_OP_GEMM, .batch = 1, .m = side, .n = side, .k = side},
+        {PK_OP_MLP_STEP, .batch = 128, .mlp = {2, {784, 256, 10}}},
+        {PK_OP_MLP_STEP, .batch = 512, .mlp = {3, {784, 1024, 1024, 10}}},
+        {PK_OP_MLP_STEP, .batch = 1024, .mlp = {3, {2048, 4096, 2048, 1000}}},
+    };
+    double times_s[CASES];
     pk_rig rig;
-    bool ok = pk_rig_prepare(&rig, dense, cases, PK_COUNT_OF(cases), error) &&
-              print_streams(&rig, roofline_bytes_per_s, error) && print_steps(&rig, error);
-    pk_arena_clear(&rig.arena);
+    bool ok = pk_rig_open(&rig, dense, cases, CASES, error);
+    for (int index = 0; index < CASES && ok; index++) {
+        ok = time_best(&rig, &cases[index], &times_s[index], error);
+    }
+    pk_rig_close(&rig);
+    if (ok) {
+        print_streams(&dense->device, cases, times_s, roofline_bytes_per_s);
+        print_steps(cases, times_s);
+    }
     return ok;
 }

@@ -3,9 +3,9 @@
 #include <string.h>
 
 #include "base/host.h"
+#include "bench/calibration.h"
 #include "bench/plans.h"
 #include "bench/tables.h"
-#include "kernels/calibrate.h"
 
 enum {
     STATUS_FAILED = 1,
@@ -14,6 +14,8 @@ enum {
 
 typedef struct {
     bool calibrates;
+    bool is_gpu;
+    const char *table;
     const pk_dense_backend *dense;
     const pk_mf_backend *factorisation;
     uint32_t threads;
@@ -31,19 +33,24 @@ static bool parse_threads(const char *text, uint32_t *threads, pk_error *error)
 
 static bool parse(int argc, char **argv, request *asked, pk_error *error)
 {
+    if (argc >= 5 && strcmp(argv[1], "calibrate") == 0 && strcmp(argv[argc - 2], "--table") == 0) {
+        asked->table = argv[argc - 1];
+        argc -= 2;
+    }
     if (argc < 3 || argc > 4 ||
         (strcmp(argv[1], "bench") != 0 && strcmp(argv[1], "calibrate") != 0) ||
         (strcmp(argv[2], "cpu") != 0 && strcmp(argv[2], "gpu") != 0)) {
         return PK_FAIL(error, PK_ERROR_INPUT,
-                       "expected: bench|calibrate cpu|gpu [THREADS], or plans");
+                       "expected: bench cpu|gpu [THREADS], calibrate cpu|gpu [THREADS] "
+                       "[--table FILE], or plans");
     }
     if (argc == 4 && !parse_threads(argv[3], &asked->threads, error)) {
         return false;
     }
-    bool is_gpu = strcmp(argv[2], "gpu") == 0;
+    asked->is_gpu = strcmp(argv[2], "gpu") == 0;
     asked->calibrates = strcmp(argv[1], "calibrate") == 0;
-    asked->dense = is_gpu ? pk_dense_gpu(error) : pk_dense_cpu(error);
-    asked->factorisation = is_gpu ? pk_mf_gpu(error) : pk_mf_cpu(error);
+    asked->dense = asked->is_gpu ? pk_dense_gpu(error) : pk_dense_cpu(error);
+    asked->factorisation = asked->is_gpu ? pk_mf_gpu(error) : pk_mf_cpu(error);
     return asked->dense && asked->factorisation;
 }
 
@@ -63,28 +70,19 @@ static bool bench(const request *asked, pk_error *error)
             PK_FAIL(error, PK_ERROR_OUTPUT, "cannot write the results"));
 }
 
-static void print_progress(uint32_t sweeps_done, uint32_t sweeps, void *stream)
-{
-    fprintf(stream, "sweep %u of %u\n", sweeps_done, sweeps);
-}
-
 static bool calibrate(const request *asked, pk_error *error)
 {
-    pk_calibration_options options = pk_calibration_default_options();
+    pk_calibration_options options = pk_calibration_default_options(asked->is_gpu);
     options.threads = asked->threads;
-    options.progress = print_progress;
-    options.context = stderr;
-    pk_calibration calibration;
-    if (!pk_calibrate(&calibration, asked->dense, asked->factorisation, &options, error)) {
-        return false;
-    }
-    return pk_calibration_write(&calibration, stdout, error);
+    return bench_calibrate(asked->dense, asked->factorisation, options, asked->table, error);
 }
 
 int main(int argc, char **argv)
 {
     request asked = {0};
     pk_error error;
+    /* A run that is cut short keeps every line that it printed. */
+    setvbuf(stdout, NULL, _IOLBF, 0);
     if (argc == 2 && strcmp(argv[1], "plans") == 0) {
         if (bench_plans(&error)) {
             return EXIT_SUCCESS;

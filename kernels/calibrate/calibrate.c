@@ -1,145 +1,72 @@
-/* Sweeps over all the cases again and again, so that a slow spell of the machine spoils one repeat
- * of many cases and not every repeat of one. */
 #include "kernels/calibrate.h"
 
-#include <math.h>
 #include <stdlib.h>
 
 #include "base/host.h"
-#include "calibrate/rig.h"
+#include "calibrate/cases.h"
+#include "calibrate/survey.h"
 #include "mf/backend.h"
 
-/* The least that leaves every kernel a size to fit and one to leave out. */
+/* The least that leaves every kernel sizes to fit and one to leave out. */
 enum {
     LEAST_LARGEST_BYTES = 2 << 20
 };
 
-/* Assumed: short epochs are repeated for this long, so that the later ones find the cache warm. */
-static const double epochs_s = 10e-3;
+/* Assumed: room for a product with sides of 16,384 in tf32. */
+static const uint64_t largest_gpu_bytes = (uint64_t)4 << 30;
 
-typedef struct {
-    pk_calibration *calibration;
-    const pk_calibration_options *options;
-    pk_rig rig;
-    pk_case cases[PK_MAX_TIMINGS];
-    pk_mf_trainer *trainers[PK_MAX_TIMINGS];
-    double times_s[PK_MAX_TIMINGS][1 + PK_MAX_REPEATS]; /* the first sweep is a warm-up */
-} survey;
-
-pk_calibration_options pk_calibration_default_options(void)
+pk_calibration_options pk_calibration_default_options(bool is_gpu)
 {
+    uint64_t last_knot_bytes = (uint64_t)PK_COST_FIRST_KNOT_BYTES << (PK_COST_KNOTS - 1);
     return (pk_calibration_options){
         .repeats = 15,
-        .largest_bytes = (uint64_t)PK_COST_FIRST_KNOT_BYTES << (PK_COST_KNOTS - 1),
+        .largest_bytes = is_gpu ? largest_gpu_bytes : last_knot_bytes,
     };
 }
 
-static pk_mf_trainer *make_trainer(const pk_mf_backend *backend, const pk_case *recipe,
-                                   uint32_t threads, pk_error *error)
+static bool set_up(pk_survey *survey, pk_dense *dense, pk_error *error)
 {
-    pk_mf_options options = pk_mf_default_options();
-    options.rank = recipe->factorisation.rank;
-    options.threads = threads;
-    pk_ratings ratings = {recipe->factorisation.users, recipe->factorisation.items, recipe->count,
-                          NULL};
-    if (!pk_ratings_generate(&ratings, PK_GRAPH_SCALE_FREE, options.seed, error)) {
-        return NULL;
+    pk_operation *operations = pk_host_array(PK_MAX_TIMINGS, sizeof *operations, error);
+    if (!operations) {
+        return false;
     }
-    pk_mf_trainer *trainer = pk_mf_trainer_new(backend, &ratings, NULL, &options, error);
-    pk_ratings_clear(&ratings);
-    return trainer;
-}
-
-static bool make_trainers(survey *self, const pk_mf_backend *backend, pk_error *error)
-{
-    pk_calibration *calibration = self->calibration;
-    for (size_t index = 0; index < calibration->timing_count; index++) {
-        if (calibration->timings[index].operation.kind == PK_OP_FACTORISATION) {
-            self->trainers[index] =
-                make_trainer(backend, &self->cases[index], self->options->threads, error);
-            if (!self->trainers[index]) {
-                return false;
-            }
-            calibration->schedule = pk_mf_trainer_setup(self->trainers[index])->schedule;
-        }
+    uint64_t largest_bytes = survey->options->largest_bytes;
+    if (dense->device.is_gpu) {
+        /* Assumed: the other half is enough for the driver, cuBLAS and a factorisation. */
+        largest_bytes = PK_MIN(largest_bytes, dense->device.memory_bytes / 2);
     }
-    return true;
-}
-
-static bool time_epoch(pk_mf_trainer *trainer, double *time_s, pk_error *error)
-{
-    double until_s = pk_host_now_s() + epochs_s;
-    *time_s = INFINITY;
-    do {
-        pk_mf_epoch epoch;
-        if (!pk_mf_trainer_epoch(trainer, &epoch, error)) {
-            return false;
-        }
-        *time_s = fmin(*time_s, epoch.update_s);
-    } while (pk_host_now_s() < until_s);
-    return true;
-}
-
-static bool sweep_cases(survey *self, pk_error *error)
-{
-    const pk_calibration_options *options = self->options;
-    for (uint32_t sweep = 0; sweep <= options->repeats; sweep++) {
-        for (size_t index = 0; index < self->calibration->timing_count; index++) {
-            pk_kernel kernel = pk_operation_kernel(&self->calibration->timings[index].operation);
-            double *time_s = &self->times_s[index][sweep];
-            if (!(self->trainers[index]
-                      ? time_epoch(self->trainers[index], time_s, error)
-                      : pk_rig_time(&self->rig, kernel, &self->cases[index], time_s, error))) {
-                return false;
-            }
-        }
-        if (options->progress) {
-            options->progress(sweep + 1, options->repeats + 1, options->context);
-        }
+    survey->case_count = pk_cases_list(dense, largest_bytes, operations);
+    for (size_t index = 0; index < survey->case_count; index++) {
+        survey->cases[index].operation = operations[index];
     }
-    return true;
-}
-
-static int ascending(const void *left, const void *right)
-{
-    double first = *(const double *)left;
-    double second = *(const double *)right;
-    return (first > second) - (first < second);
-}
-
-static void summarise(survey *self)
-{
-    pk_calibration *calibration = self->calibration;
-    for (size_t index = 0; index < calibration->timing_count; index++) {
-        double *times_s = &self->times_s[index][1];
-        qsort(times_s, calibration->repeats, sizeof *times_s, ascending);
-        calibration->timings[index].time_s = times_s[0];
-        calibration->timings[index].spread = times_s[calibration->repeats / 2] / times_s[0] - 1;
-    }
+    bool is_open = pk_rig_open(&survey->rig, dense, operations, survey->case_count, error);
+    free(operations);
+    return is_open;
 }
 
 static bool measure(pk_calibration *calibration, pk_dense *dense,
                     const pk_mf_backend *factorisation, const pk_calibration_options *options,
                     pk_error *error)
 {
-    survey *self = pk_host_array(1, sizeof *self, error);
-    if (!self) {
+    pk_survey *survey = pk_host_array(1, sizeof *survey, error);
+    if (!survey) {
         return false;
     }
-    self->calibration = calibration;
-    self->options = options;
-    pk_cases_list(calibration, options->largest_bytes, self->cases);
-    bool ok = pk_rig_prepare(&self->rig, dense, self->cases, calibration->timing_count, error) &&
-              make_trainers(self, factorisation, error) && sweep_cases(self, error);
-    if (ok) {
-        summarise(self);
+    survey->calibration = calibration;
+    survey->options = options;
+    survey->factorisation = factorisation;
+    bool is_set_up = set_up(survey, dense, error);
+    if (is_set_up && dense->device.is_gpu) {
+        pk_survey_sustained(survey);
+    } else if (is_set_up) {
+        pk_survey_in_bursts(survey);
     }
-    for (size_t index = 0; index < calibration->timing_count; index++) {
-        pk_mf_trainer_free(self->trainers[index]);
+    for (size_t index = 0; index < survey->case_count; index++) {
+        pk_mf_trainer_free(survey->cases[index].trainer);
     }
-    pk_arena_clear(&self->rig.arena);
-    free(self);
-    return ok;
+    pk_rig_close(&survey->rig);
+    free(survey);
+    return is_set_up;
 }
 
 bool pk_calibrate(pk_calibration *calibration, const pk_dense_backend *dense,
@@ -161,23 +88,42 @@ bool pk_calibrate(pk_calibration *calibration, const pk_dense_backend *dense,
     if (!pk_dense_open(&opened, dense, options->threads, error)) {
         return false;
     }
-    *calibration = (pk_calibration){
-        .device = opened.device,
-        .repeats = options->repeats,
-        .fit.model.memory_bytes = (double)opened.device.memory_bytes,
-    };
-    if (opened.device.is_gpu) {
-        pk_cost_set_gpu(&calibration->fit.model);
-    }
-    bool measured = measure(calibration, &opened, factorisation, options, error);
+    *calibration = (pk_calibration){.device = opened.device, .repeats = options->repeats};
+    bool is_measured = measure(calibration, &opened, factorisation, options, error);
     pk_dense_close(&opened);
-    return measured && pk_fit_measurements(&calibration->fit, calibration->timings,
-                                           calibration->timing_count, "Paddock", NULL, error);
+    if (is_measured && calibration->timing_count == 0) {
+        return PK_FAIL(error, PK_ERROR_DEVICE, "no kernel could be timed: %.200s",
+                       calibration->omissions[0].reason.message);
+    }
+    return is_measured;
 }
 
-bool pk_calibration_write(const pk_calibration *calibration, FILE *stream, pk_error *error)
+bool pk_calibration_fit(pk_calibration *calibration, pk_error *error)
 {
-    pk_profile_texts texts = {"measured", calibration->device.name, calibration->device.driver,
-                              NULL};
+    const pk_device *device = &calibration->device;
+    pk_cost_model *model = &calibration->fit.model;
+    *model = (pk_cost_model){.memory_bytes = (double)device->memory_bytes};
+    if (device->is_gpu) {
+        pk_cost_set_gpu(model);
+        model->peaks.memory_bytes_per_s = device->memory_bytes_per_s;
+        model->peaks.multiprocessors = device->processors;
+    }
+    const char *source = device->is_gpu ? "paddock calibrate gpu" : "paddock calibrate cpu";
+    return pk_fit_measurements(&calibration->fit, calibration->timings, calibration->timing_count,
+                               source, NULL, error);
+}
+
+bool pk_calibration_write_profile(const pk_calibration *calibration, FILE *stream, pk_error *error)
+{
+    const pk_device *device = &calibration->device;
+    const char *timing = device->is_gpu
+                             ? "Sustained work, timed by CUDA events: the median of up to"
+                             : "fp32, timed by the monotonic clock: the fastest of";
+    char method[256];
+    snprintf(method, sizeof method,
+             "%s %u repeats, after a warm-up. Attention and the passes are Paddock's own kernels. "
+             "Factorisation is under the %s schedule.",
+             timing, calibration->repeats, pk_schedule_name(calibration->schedule));
+    pk_profile_texts texts = {"measured", device->name, device->driver, method};
     return pk_profile_write(&calibration->fit, &texts, stream, error);
 }

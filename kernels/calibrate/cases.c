@@ -1,66 +1,121 @@
 #include "calibrate/cases.h"
 
-#include "base/host.h"
+#include <math.h>
 
-/* Assumed: steps of about a tenth of a second, so that a calibration takes about a minute. */
+#include "base/host.h"
+#include "calibrate/shapes.h"
+
+/* Assumed: calls of a tenth of a second or so, so that a calibration takes minutes. */
 static const double most_cpu_flops = 6e9;
-static const double most_gpu_flops = 1e12;
+static const double most_gpu_flops = 2.5e12;
+static const double most_tensor_core_flops = 1e13;
+
+/* Assumed: from where a call costs more than its bytes, to well beyond every cache. */
+static const double least_stream_bytes = 32 << 10;
+static const double most_stream_bytes = 1 << 30;
+
+/* Assumed: the proportions of a sparse recommendation data set, and a size that plans quickly. */
 enum {
+    RATINGS_PER_ROW = 10,
+    ROWS_PER_ITEM = 5,
     MOST_ROWS = 1 << 18
 };
 
-/* Assumed: the proportions of a sparse recommendation data set. */
-enum {
-    RATINGS_PER_ROW = 10,
-    ROWS_PER_ITEM = 5
-};
-
 typedef struct {
-    pk_calibration *calibration;
-    pk_case *cases;
+    bool is_gpu;
+    pk_precision usual_precision; /* of the passes and attention */
     double largest_bytes;
+    pk_operation *cases;
+    size_t count;
 } listing;
 
-static void add(listing *list, const pk_operation *operation, const pk_case *recipe)
+static void add(listing *list, const pk_operation *operation)
 {
-    pk_calibration *calibration = list->calibration;
-    double most_flops = calibration->device.is_gpu ? most_gpu_flops : most_cpu_flops;
+    double most_flops = most_cpu_flops;
+    if (list->is_gpu) {
+        most_flops = operation->precision == PK_FP32 ? most_gpu_flops : most_tensor_core_flops;
+    }
     pk_work work = pk_operation_work(operation);
     if (work.footprint_bytes <= list->largest_bytes && work.flops <= most_flops &&
-        calibration->timing_count < PK_MAX_TIMINGS) {
-        list->cases[calibration->timing_count] = *recipe;
-        calibration->timings[calibration->timing_count++] =
-            (pk_measurement){.operation = *operation};
+        list->count < PK_MAX_TIMINGS) {
+        list->cases[list->count++] = *operation;
     }
 }
 
-static void add_mlp(listing *list, const pk_mlp_shape *shape, size_t samples)
+static void add_products(listing *list, pk_precision precision)
 {
-    pk_operation step = {.kind = PK_OP_MLP_STEP, .batch = (double)samples, .mlp = *shape};
-    add(list, &step, &(pk_case){.mlp = *shape, .count = samples});
+    const pk_product_shape *shape = list->is_gpu ? pk_gpu_products : pk_cpu_products;
+    for (; shape->batch > 0; shape++) {
+        pk_operation_kind kind = shape->batch == 1 ? PK_OP_GEMM : PK_OP_BMM;
+        /* cuBLAS never multiplies other sizes in fp8, so their absence is worth no note. */
+        if (precision != PK_FP8 || (shape->n % 16 == 0 && shape->k % 16 == 0)) {
+            add(list,
+                &(pk_operation){kind, precision, shape->batch, shape->m, shape->n, .k = shape->k});
+        }
+    }
 }
 
-/* Fitted shapes lie closest together from 10 to 40 MB, where last-level caches run out. What is
- * left out shares neither a shape nor a batch size with them. */
+static void add_attention(listing *list, pk_operation_kind kind)
+{
+    const pk_attention_shape *shape = list->is_gpu ? pk_gpu_attention : pk_cpu_attention;
+    for (; shape->batch > 0; shape++) {
+        pk_operation attention = {
+            .kind = kind,
+            .precision = list->usual_precision,
+            .batch = shape->batch,
+            .m = shape->length,
+            .n = shape->length,
+            .k = shape->width,
+            .heads = shape->heads,
+            .kv_heads = shape->kv_heads,
+            .value_dim = shape->width,
+            .causal = shape->causal,
+        };
+        add(list, &attention);
+    }
+}
+
+/* Two sizes to each doubling: a power of 2, and then half as much again. */
+static double ladder_bytes(int rung)
+{
+    return ldexp(least_stream_bytes, rung / 2) * (rung % 2 == 0 ? 1 : 1.5);
+}
+
+/* Climbs the ladder in rows of transformers' usual widths. Two kinds that the cost model takes for
+ * one family share the rungs between them. */
+static void add_passes(listing *list, pk_operation_kind first, pk_operation_kind second)
+{
+    /* Not five, or the fit would leave out the same width every time. */
+    static const double widths[] = {1024, 768, 4096, 2048, 8192, 1536, 5120};
+    for (int rung = 0; ladder_bytes(rung) <= most_stream_bytes; rung++) {
+        pk_operation pass = {
+            .kind = rung % 2 == 0 ? first : second,
+            .precision = first < PK_OP_ADAM ? list->usual_precision : PK_FP32,
+            .batch = 1,
+            .m = 1,
+            .n = widths[(size_t)rung % PK_COUNT_OF(widths)],
+        };
+        pass.m = floor(ladder_bytes(rung) / pk_operation_work(&pass).footprint_bytes);
+        if (pass.m >= 1) {
+            add(list, &pass);
+        }
+    }
+}
+
+static void add_mlp_steps(listing *list, const pk_mlp_shape *shapes, size_t samples)
+{
+    for (const pk_mlp_shape *shape = shapes; shape->layers > 0; shape++) {
+        add(list, &(pk_operation){.kind = PK_OP_MLP_STEP, .batch = (double)samples, .mlp = *shape});
+    }
+}
+
 static void add_mlps(listing *list)
 {
-    static const pk_mlp_shape fitted[] = {
-        {2, {256, 128, 10}},         {2, {784, 128, 10}},         {3, {256, 256, 256, 10}},
-        {3, {784, 512, 256, 10}},    {3, {640, 640, 640, 10}},    {3, {896, 832, 768, 10}},
-        {3, {784, 1024, 1024, 10}},  {3, {1152, 1280, 1024, 10}}, {3, {1024, 1792, 896, 10}},
-        {3, {1024, 2048, 2048, 10}}, {3, {2048, 3072, 2048, 10}},
-    };
-    static const pk_mlp_shape left_out[] = {
-        {2, {512, 192, 10}},      {2, {784, 256, 10}},         {3, {512, 384, 384, 10}},
-        {3, {784, 768, 768, 10}}, {3, {1280, 1536, 1280, 10}},
-    };
-    size_t most_samples = list->calibration->device.is_gpu ? 4096 : 1024;
+    size_t most_samples = list->is_gpu ? 4096 : 1024;
     for (size_t samples = 16; samples <= most_samples; samples *= 4) {
-        for (size_t index = 0; index < PK_COUNT_OF(fitted); index++) {
-            add_mlp(list, &fitted[index], samples);
-        }
-        for (size_t index = 0; index < PK_COUNT_OF(left_out) && samples < most_samples; index++) {
-            add_mlp(list, &left_out[index], 2 * samples);
+        add_mlp_steps(list, pk_mlps, samples);
+        if (samples < most_samples) {
+            add_mlp_steps(list, pk_other_mlps, 2 * samples);
         }
     }
 }
@@ -68,46 +123,62 @@ static void add_mlps(listing *list)
 static void add_factorisation(listing *list, size_t footprint_bytes, uint32_t rank)
 {
     uint32_t rows = (uint32_t)(footprint_bytes / sizeof(float) / rank);
-    pk_case recipe = {
-        .factorisation = {rows - rows / ROWS_PER_ITEM, rows / ROWS_PER_ITEM, rank},
-        .count = (size_t)rows * RATINGS_PER_ROW,
+    uint32_t items = rows / ROWS_PER_ITEM;
+    pk_operation epoch = {
+        .kind = PK_OP_FACTORISATION,
+        .batch = (double)rows * RATINGS_PER_ROW,
+        .m = rows - items,
+        .n = items,
+        .k = rank,
     };
-    pk_operation epoch = {PK_OP_FACTORISATION,        PK_FP32,
-                          (double)recipe.count,       recipe.factorisation.users,
-                          recipe.factorisation.items, .k = rank};
     if (rows <= MOST_ROWS) {
-        add(list, &epoch, &recipe);
+        add(list, &epoch);
     }
 }
 
-static void add_streams(listing *list, size_t footprint_bytes)
+static void add_factorisations(listing *list)
 {
-    size_t count = footprint_bytes / sizeof(float) / 3;
-    add(list, &(pk_operation){PK_OP_MOMENTUM, PK_FP32, 1, 1, .n = (double)count},
-        &(pk_case){.count = count});
-
-    count = footprint_bytes / sizeof(float) / 2;
-    add(list, &(pk_operation){PK_OP_REDUCTION, PK_FP32, 1, 1, .n = (double)count},
-        &(pk_case){.count = count});
-}
-
-void pk_cases_list(pk_calibration *calibration, uint64_t largest_bytes,
-                   pk_case cases[PK_MAX_TIMINGS])
-{
-    listing list = {calibration, cases, (double)largest_bytes};
-    add_mlps(&list);
-    /* Below the first knot, the cost of a call can be told from that of its bytes. */
-    add_streams(&list, PK_COST_FIRST_KNOT_BYTES / 8);
     for (int knot = 0; knot < PK_COST_KNOTS; knot++) {
         size_t bytes = (size_t)PK_COST_FIRST_KNOT_BYTES << knot;
-        add_streams(&list, bytes);
-        add_factorisation(&list, bytes, 32);
-        add_factorisation(&list, bytes, 128);
-        if (knot > 0) {
-            add_streams(&list, bytes / 4 * 3);
-        }
+        add_factorisation(list, bytes, 32);
+        add_factorisation(list, bytes, 128);
         if (knot % 2 == 0 && knot > 0) {
-            add_factorisation(&list, bytes / 4 * 3, 64);
+            add_factorisation(list, bytes / 4 * 3, 64);
         }
     }
+}
+
+/* What a transformer is trained in on this device. */
+static pk_precision usual_precision_of(const pk_dense *dense)
+{
+    if (!dense->device.is_gpu) {
+        return PK_FP32;
+    }
+    pk_operation product = {PK_OP_GEMM, PK_BF16, 1, 16, 16, .k = 16};
+    pk_error ignored;
+    return dense->backend->supports(dense, &product, &ignored) ? PK_BF16 : PK_FP16;
+}
+
+size_t pk_cases_list(const pk_dense *dense, uint64_t largest_bytes,
+                     pk_operation cases[PK_MAX_TIMINGS])
+{
+    listing list = {dense->device.is_gpu, usual_precision_of(dense), (double)largest_bytes, cases,
+                    0};
+    pk_precision last_precision = list.is_gpu ? PK_FP8 : PK_FP32;
+    for (pk_precision precision = PK_FP32; precision <= last_precision; precision++) {
+        add_products(&list, precision);
+    }
+    add_passes(&list, PK_OP_ADD, PK_OP_ADD);
+    add_passes(&list, PK_OP_GELU, PK_OP_SILU_MUL);
+    add_passes(&list, PK_OP_ADAM, PK_OP_ADAM);
+    add_passes(&list, PK_OP_MOMENTUM, PK_OP_MOMENTUM);
+    add_passes(&list, PK_OP_REDUCTION, PK_OP_REDUCTION);
+    add_mlps(&list);
+    add_passes(&list, PK_OP_SOFTMAX, PK_OP_SOFTMAX);
+    add_passes(&list, PK_OP_LAYERNORM_FWD, PK_OP_RMSNORM_FWD);
+    add_passes(&list, PK_OP_LAYERNORM_BWD, PK_OP_RMSNORM_BWD);
+    add_attention(&list, PK_OP_ATTENTION_FWD);
+    add_attention(&list, PK_OP_ATTENTION_BWD);
+    add_factorisations(&list);
+    return list.count;
 }

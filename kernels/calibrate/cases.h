@@ -1,19 +1,9 @@
-/* The sizes at which a calibration times the kernels. */
+/* The kernels and sizes that a calibration times. */
 #pragma once
 
 #include "kernels/calibrate.h"
 
-typedef struct {
-    uint32_t users, items, rank;
-} pk_mf_shape;
-
-/* How to run what a pk_operation describes. Only the kernel's own shape is set. */
-typedef struct {
-    pk_mlp_shape mlp;
-    pk_mf_shape factorisation;
-    size_t count; /* samples, ratings or floats */
-} pk_case;
-
-/* Appends to the calibration's timings, all but the times, and fills `cases` alongside. */
-void pk_cases_list(pk_calibration *calibration, uint64_t largest_bytes,
-                   pk_case cases[PK_MAX_TIMINGS]);
+/* Returns how many it lists. The device need not support them all. They come in the order of risk,
+ * since a GPU that faults runs nothing more: cuBLAS first, and the kernels that wait last. */
+size_t pk_cases_list(const pk_dense *dense, uint64_t largest_bytes,
+                     pk_operation cases[PK_MAX_TIMINGS]);

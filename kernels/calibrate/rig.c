@@ -1,108 +1,78 @@
 #include "calibrate/rig.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 #include "base/host.h"
-#include "base/random.h"
 
-/* Assumed: long beside a clock's resolution, and short beside a scheduler's time slice. */
-static const double window_s = 1e-3;
-static const double visit_s = 20e-3;
-enum {
-    MOST_CALLS = 1000,
-    MOST_WINDOWS = 10
-};
+/* Assumed: a launch takes microseconds, so it is nothing beside a recording this long. */
+static const double recording_s = 2e-3;
 
-/* Assumed: small enough that no softmax saturates into denormals. */
-static const float value_spread = 0.04F;
+/* Assumed: no call is faster, and a clock too coarse to time one must not give it a time of 0. */
+static const double least_call_s = 1e-7;
 
-/* A step of 0 does all the work, and leaves every repeat the same parameters. */
-static const pk_momentum_rule standing_rule = {.step = 0, .momentum = 0.9F, .weight_decay = 1e-4F};
-
-static float *add_random(pk_arena *arena, size_t count, uint32_t entity, pk_error *error)
-{
-    float *values = pk_host_array(count, sizeof *values, error);
-    if (!values) {
-        arena->failed = true;
-        return NULL;
-    }
-    pk_random_fill(1, pk_stream(PK_DRAW_WEIGHTS, entity), 0, value_spread, values, count);
-    float *copy = pk_arena_add(arena, values, count * sizeof *values, error);
-    free(values);
-    return copy;
-}
-
-bool pk_rig_prepare(pk_rig *rig, pk_dense *dense, const pk_case *cases, size_t case_count,
-                    pk_error *error)
-{
-    size_t floats = 0;
-    size_t samples = 0;
-    size_t inputs = 0;
-    size_t scratch = 0;
-    for (const pk_case *recipe = cases; recipe < cases + case_count; recipe++) {
-        if (recipe->mlp.layers > 0) {
-            floats = PK_MAX(floats, pk_mlp_parameter_count(&recipe->mlp));
-            samples = PK_MAX(samples, recipe->count);
-            inputs = PK_MAX(inputs, recipe->count * recipe->mlp.widths[0]);
-            scratch = PK_MAX(scratch, pk_dense_scratch_count(&recipe->mlp, recipe->count));
-        } else if (recipe->factorisation.rank == 0) {
-            floats = PK_MAX(floats, recipe->count);
-        }
-    }
-    *rig = (pk_rig){.dense = dense, .arena.runtime = dense->backend->runtime};
-    rig->parameters = add_random(&rig->arena, floats, 0, error);
-    rig->inputs = add_random(&rig->arena, inputs, 1, error);
-    rig->gradient = pk_arena_add(&rig->arena, NULL, floats * sizeof(float), error);
-    rig->velocity = pk_arena_add(&rig->arena, NULL, floats * sizeof(float), error);
-    rig->scratch = pk_arena_add(&rig->arena, NULL, scratch * sizeof(float), error);
-    rig->labels = pk_arena_add(&rig->arena, NULL, samples * sizeof(uint32_t), error);
-    return !rig->arena.failed;
-}
-
-static void call_kernel(pk_rig *rig, pk_kernel kernel, const pk_case *recipe)
-{
-    pk_dense *dense = rig->dense;
-    size_t floats = recipe->count;
-    if (kernel == PK_KERNEL_REDUCTION) {
-        dense->backend->sum(dense, rig->velocity, rig->gradient, floats);
-        return;
-    }
-    if (kernel == PK_KERNEL_MLP) {
-        pk_mlp_batch batch = {recipe->count, rig->inputs, rig->labels};
-        pk_dense_gradient(dense, &recipe->mlp, rig->parameters, &batch, rig->scratch,
-                          rig->gradient);
-        floats = pk_mlp_parameter_count(&recipe->mlp);
-    }
-    dense->backend->update(dense, &standing_rule, rig->gradient, rig->velocity, rig->parameters,
-                           floats);
-}
-
-static bool time_window(pk_rig *rig, pk_kernel kernel, const pk_case *recipe, int calls,
-                        double *call_s, pk_error *error)
-{
-    rig->dense->backend->start_clock(rig->dense);
-    for (int call = 0; call < calls; call++) {
-        call_kernel(rig, kernel, recipe);
-    }
-    double elapsed_s = 0;
-    bool ok = rig->dense->backend->stop_clock(rig->dense, &elapsed_s, error);
-    *call_s = elapsed_s / calls;
-    return ok;
-}
-
-bool pk_rig_time(pk_rig *rig, pk_kernel kernel, const pk_case *recipe, double *time_s,
+bool pk_rig_open(pk_rig *rig, pk_dense *dense, const pk_operation *operations, size_t count,
                  pk_error *error)
 {
-    double call_s = 0;
-    bool ok = time_window(rig, kernel, recipe, 1, &call_s, error); /* the warm-up */
-    double spent_s = 0;
-    *time_s = INFINITY;
-    for (int window = 0; window < MOST_WINDOWS && spent_s < visit_s && ok; window++) {
-        int calls = (int)fmin(ceil(window_s / call_s), MOST_CALLS);
-        ok = time_window(rig, kernel, recipe, calls, &call_s, error);
-        spent_s += calls * call_s;
-        *time_s = fmin(*time_s, call_s);
+    size_t bytes = 0;
+    for (size_t index = 0; index < count; index++) {
+        pk_call call = pk_call_describe(&operations[index]);
+        bytes = PK_MAX(bytes, pk_call_bytes(&call));
     }
-    return ok;
+    *rig = (pk_rig){.dense = dense, .arena.runtime = dense->backend->runtime};
+    rig->block = pk_arena_add(&rig->arena, NULL, bytes, error);
+    return rig->block != NULL;
+}
+
+void pk_rig_close(pk_rig *rig)
+{
+    pk_arena_clear(&rig->arena);
+}
+
+static bool time_launches(pk_rig *rig, size_t launches, double *spent_s, pk_error *error)
+{
+    pk_dense *dense = rig->dense;
+    dense->backend->start_clock(dense);
+    for (size_t launch = 0; launch < launches; launch++) {
+        if (rig->recorded_calls > 0) {
+            dense->backend->replay(dense);
+        } else {
+            pk_dense_call(dense, &rig->call);
+        }
+    }
+    double elapsed_s = 0;
+    if (!dense->backend->stop_clock(dense, &elapsed_s, error)) {
+        return false;
+    }
+    double calls = (double)launches * PK_MAX(rig->recorded_calls, 1);
+    rig->call_s = fmax(elapsed_s / calls, least_call_s);
+    *spent_s += calls * rig->call_s;
+    return true;
+}
+
+bool pk_rig_load(pk_rig *rig, const pk_operation *operation, pk_error *error)
+{
+    if (!rig->dense->backend->supports(rig->dense, operation, error)) {
+        return false;
+    }
+    rig->dense->failed = false; /* the last kernel's failure is not this one's */
+    rig->recorded_calls = 0;
+    rig->call = pk_call_describe(operation);
+    pk_call_place(&rig->call, rig->block);
+    pk_dense_prepare(rig->dense, &rig->call);
+    double spent_s = 0;
+    return time_launches(rig, 1, &spent_s, error);
+}
+
+void pk_rig_record(pk_rig *rig)
+{
+    const pk_dense_backend *backend = rig->dense->backend;
+    uint32_t calls = (uint32_t)ceil(recording_s / rig->call_s);
+    bool is_recorded = backend->record && backend->record(rig->dense, &rig->call, calls);
+    rig->recorded_calls = is_recorded ? calls : 0;
+}
+
+bool pk_rig_time_window(pk_rig *rig, double window_s, double *spent_s, pk_error *error)
+{
+    double launch_s = rig->call_s * PK_MAX(rig->recorded_calls, 1);
+    return time_launches(rig, (size_t)fmax(round(window_s / launch_s), 1), spent_s, error);
 }

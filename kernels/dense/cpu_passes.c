@@ -84,10 +84,7 @@ PK_INLINE void normalise(const pk_call *call, size_t row)
     }
     float scale = 1 / sqrtf(pk_dot(result, result, count) / (float)count + PK_NORM_EPSILON);
     for (size_t index = 0; index < count; index++) {
-        result[index] *= scale * weights[index];
-    }
-    if (biases) {
-        add(result, biases, result, count);
+        result[index] = result[index] * scale * weights[index] + (biases ? biases[index] : 0);
     }
     float *statistics = (float *)arrays[PK_STATISTICS].values + 2 * row;
     statistics[0] = mean;
@@ -124,11 +121,10 @@ PK_INLINE void find_weight_gradient(const pk_call *call, size_t first, size_t en
     const pk_array *arrays = call->arrays;
     const float *statistics = arrays[PK_STATISTICS].values;
     float *of_weights = arrays[PK_WEIGHT_GRADIENT].values;
-    float *of_biases =
-        arrays[PK_BIASES].values ? of_weights + (size_t)call->operation.n + first : NULL;
+    float *of_biases = arrays[PK_BIASES].values ? of_weights + (size_t)call->operation.n : NULL;
     memset(of_weights + first, 0, (end - first) * sizeof(float));
     if (of_biases) {
-        memset(of_biases, 0, (end - first) * sizeof(float));
+        memset(of_biases + first, 0, (end - first) * sizeof(float));
     }
     size_t rows = pk_call_rows(call);
     for (size_t row = 0; row < rows; row++) {
@@ -138,9 +134,9 @@ PK_INLINE void find_weight_gradient(const pk_call *call, size_t first, size_t en
         float scale = statistics[2 * row + 1];
         for (size_t index = first; index < end; index++) {
             of_weights[index] += incoming[index] * (input[index] - mean) * scale;
-        }
-        if (of_biases) {
-            add(of_biases, incoming + first, of_biases, end - first);
+            if (of_biases) {
+                of_biases[index] += incoming[index];
+            }
         }
     }
 }

@@ -55,7 +55,7 @@ double *call_read(pk_dense *dense, const pk_array *array)
 
 /* As a share of an array's largest value. Rounding to 11 bits, as fp16 and tf32 do, or to the 8 of
  * bf16, moves a value by up to 2^-11 or 2^-8 of itself, and attention rounds three times. In fp32,
- * long sums lose about 2 of its 7 digits, and Adam has none. */
+ * long sums lose about 2 of its 7 digits; Adam has no sums. */
 static double tolerance_of(const pk_operation *operation)
 {
     const double tolerances[PK_PRECISION_COUNT] = {

@@ -42,6 +42,7 @@ kernels_tests = [
   ['plans', 'plans.c', [], ['cpu']],
   ['schedules', 'schedules.c', [kernels_cuda_dep], ['cpu', 'gpu']],
   ['schedules', 'schedules.c', [kernels_fibres_dep], ['fibres']],
+  ['sustained', 'sustained.c', [], ['cpu']],
 ]
 if kernels_have_cuda
   kernels_curand_test = custom_target(

@@ -118,6 +118,9 @@ static void a_fresh_profile_serves_a_run(void)
 {
     paddock_ok("calibrate cpu --threads 1 --repeats 1 --largest 2MiB --out core.yaml");
     paddock_fails(2, "*--force*", "calibrate cpu --out core.yaml");
+    g_autofree char *table = read_file("core.csv");
+    g_assert_nonnull(strstr(table, ",attention_bwd,fp32,"));
+    paddock_fails(2, "*core.csv*--force*", "calibrate cpu --out other.yaml --table core.csv");
     g_auto(Outcome) run =
         paddock("run cpu-mlp --set platform.profiles.core=core.yaml --set stop.steps=2");
     g_assert_nonnull(strstr(run.out, "Compute times: measured"));

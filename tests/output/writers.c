@@ -15,11 +15,11 @@ enum {
 
 typedef struct {
     const char *command;
-    const char *words;        /* that both results share; all outputs lie in `out` */
-    const char *old, *new;    /* further words, for each */
-    const char *timed_output; /* which is never the same twice */
-    int tries;                /* if it is slow */
-    bool is_folder;           /* which is replaced whole; otherwise each file is by itself */
+    const char *words;            /* that both results share; all outputs lie in `out` */
+    const char *old, *new;        /* further words, for each */
+    const char *timed_outputs[2]; /* which are never the same twice */
+    int tries;                    /* if it is slow */
+    bool is_folder;               /* which is replaced whole; otherwise each file is by itself */
 } Writer;
 
 #define TO_FILE " --out out/file"
@@ -35,7 +35,7 @@ static const Writer writers[] = {
      "--vary jitter=0,9%", .is_folder = true},
     {"import run", "steps.csv" TO_FOLDER, "--batch 4", "--batch 8", .is_folder = true},
     {"sgd", "ratings.txt --threads 1" TO_FOLDER, "--epochs 1", "--epochs 2", .is_folder = true,
-     .timed_output = "out/result/sgd.json"},
+     .timed_outputs = {"out/result/sgd.json"}},
     {"predictor train", "--workloads 2" TO_FOLDER, "--trees 1", "--trees 2", .is_folder = true,
      .tries = 6},
     {"check", "out/baseline.yaml --junit out/junit.xml --markdown out/report.md -j 1",
@@ -50,7 +50,7 @@ static const Writer writers[] = {
     {"calibrate network", "dgx-a100 --plot out/f.png" TO_FILE, "1node.log", "4nodes.log",
      .tries = 3},
     {"calibrate cpu", "--threads 1 --repeats 1 --largest 2MiB" TO_FILE, "", "",
-     .timed_output = "out/file", .tries = 2},
+     .timed_outputs = {"out/file", "out/file.csv"}, .tries = 2},
     {"calibrate kernels", "timings.csv --plot out/f.png" TO_FILE, "--source a", "--source b",
      .tries = 6},
     {"platform", "--export dot" TO_FILE, .old = "graph.yaml", .new = "cluster.yaml"},
@@ -145,12 +145,14 @@ static int replace(const Writer *writer, FaultPlan *plan)
 static GHashTable *look(const Trial *trial)
 {
     GHashTable *now = snapshot_of("out", false);
-    const char *timed = trial->writer->timed_output;
-    const char *digest = timed != NULL ? g_hash_table_lookup(now, timed) : NULL;
-    if (digest != NULL && strcmp(digest, g_hash_table_lookup(trial->before, timed)) != 0) {
-        g_autofree char *text = read_file(timed);
-        g_assert_true(g_str_has_suffix(text, "\n"));
-        g_hash_table_insert(now, g_strdup(timed), g_strdup("new"));
+    for (size_t i = 0; i < G_N_ELEMENTS(trial->writer->timed_outputs); i++) {
+        const char *timed = trial->writer->timed_outputs[i];
+        const char *digest = timed != NULL ? g_hash_table_lookup(now, timed) : NULL;
+        if (digest != NULL && strcmp(digest, g_hash_table_lookup(trial->before, timed)) != 0) {
+            g_autofree char *text = read_file(timed);
+            g_assert_true(g_str_has_suffix(text, "\n"));
+            g_hash_table_insert(now, g_strdup(timed), g_strdup("new"));
+        }
     }
     return now;
 }
