@@ -27,6 +27,11 @@ bool pk_survey_time_epoch(pk_survey *survey, pk_case *entry, double *time_s, pk_
         }
         const pk_mf_setup *setup = pk_mf_trainer_setup(entry->trainer);
         survey->calibration->schedule = setup->schedule;
+        /* A CPU's few threads are always busy, so the count of its updates says enough. */
+        if (setup->device.is_gpu) {
+            entry->operation.barriers = (double)setup->barriers;
+            entry->operation.chain = (double)setup->chain;
+        }
     }
     pk_mf_epoch epoch;
     if (!pk_mf_trainer_epoch(entry->trainer, &epoch, error)) {

@@ -44,13 +44,13 @@ static void write_widths(FILE *stream, const pk_mlp_shape *shape)
     }
 }
 
-static void write_row(FILE *stream, const char *name, const pk_measurement *timing)
+static void write_row(FILE *stream, const pk_device *device, const pk_measurement *timing)
 {
     const pk_operation *operation = &timing->operation;
     pk_operation_kind kind = operation->kind;
     bool is_attention = kind == PK_OP_ATTENTION_FWD || kind == PK_OP_ATTENTION_BWD;
     bool is_mlp = kind == PK_OP_MLP_STEP;
-    write_name(stream, name);
+    write_name(stream, device->name);
     fprintf(stream, ",%s,%s", pk_operation_name(kind), pk_precision_name(operation->precision));
     write_count(stream, true, operation->batch);
     write_count(stream, !is_mlp, operation->m);
@@ -67,16 +67,16 @@ static void write_row(FILE *stream, const char *name, const pk_measurement *timi
     }
     write_count(stream, kind == PK_OP_FACTORISATION, operation->barriers);
     write_count(stream, kind == PK_OP_FACTORISATION, operation->chain);
-    fprintf(stream, ",%.4f\n", timing->spread);
+    fprintf(stream, ",%.4f,%s\n", timing->spread, device->is_gpu ? "gpu" : "cpu");
 }
 
 bool pk_calibration_write_table(const pk_calibration *calibration, FILE *stream, pk_error *error)
 {
     fputs("gpu,kernel,dtype,batch,m,n,k,time_s,heads,kv_heads,causal,value_dim,widths,barriers,"
-          "chain,spread\n",
+          "chain,spread,processor\n",
           stream);
     for (size_t index = 0; index < calibration->timing_count; index++) {
-        write_row(stream, calibration->device.name, &calibration->timings[index]);
+        write_row(stream, &calibration->device, &calibration->timings[index]);
     }
     return (fflush(stream) == 0 && !ferror(stream)) ||
            PK_FAIL(error, PK_ERROR_OUTPUT, "cannot write the table: %s", strerror(errno));

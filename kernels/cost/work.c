@@ -59,12 +59,35 @@ static pk_work attention_work(const pk_operation *attention)
     return work;
 }
 
+/* How often a pass works on each value beyond moving it: once for each statistic of its row, and
+ * once for the result. */
+static double loops_of(pk_operation_kind kind)
+{
+    switch (kind) {
+    case PK_OP_GELU:
+    case PK_OP_SILU_MUL:
+        return 1;
+    case PK_OP_RMSNORM_FWD:
+    case PK_OP_RMSNORM_BWD:
+        return 2;
+    case PK_OP_SOFTMAX:
+    case PK_OP_LAYERNORM_FWD:
+    case PK_OP_LAYERNORM_BWD:
+        return 3;
+    default:
+        return 0;
+    }
+}
+
 /* A pass over `arrays` arrays of one size, which are read or written `trips` times in all. */
 static pk_work pass_work(const pk_operation *pass, double arrays, double trips)
 {
     pk_precision precision = pass->kind == PK_OP_ADAM ? PK_FP32 : pass->precision;
-    double array_bytes = pass->batch * pass->m * pass->n * pk_value_bytes(precision);
-    return (pk_work){.bytes = trips * array_bytes, .reused_bytes = arrays * array_bytes};
+    double values = pass->batch * pass->m * pass->n;
+    double array_bytes = values * pk_value_bytes(precision);
+    return (pk_work){.values = loops_of(pass->kind) * values,
+                     .bytes = trips * array_bytes,
+                     .reused_bytes = arrays * array_bytes};
 }
 
 /* The footprint includes the optimiser's velocity. */

@@ -142,7 +142,11 @@ static void add_unknowns(part_fit *self, pk_kernel kernel)
     pk_cost_rates most = ceilings_of(self);
     pk_cost_rates *rates = self->rates;
     add_rate(self, &rates->call_s, most.call_s, 0.1, weak_pull);
-    add_rate(self, &rates->value_s, most.value_s, 0, weak_pull);
+    /* On a GPU, a pass waits for memory alone. */
+    bool is_pass = kernel >= PK_KERNEL_ADD && kernel <= PK_KERNEL_REDUCTION;
+    if (!is_pass || !self->model->is_gpu) {
+        add_rate(self, &rates->value_s, most.value_s, 0, weak_pull);
+    }
     add_rate(self, &rates->chain_s, most.chain_s, 0, weak_pull);
     add_rate(self, &rates->barrier_s, most.barrier_s, 0, weak_pull);
     add_rate(self, &rates->cast_s, most.cast_s, 0, weak_pull);

@@ -56,12 +56,12 @@ static void a_table_leaves_cells_without_a_meaning_empty(void)
     memcpy(calibration->timings, rows, sizeof rows);
     calibration->timing_count = sizeof rows / sizeof *rows;
     const char *expected = "gpu,kernel,dtype,batch,m,n,k,time_s,heads,kv_heads,causal,value_dim,"
-                           "widths,barriers,chain,spread\n"
-                           "g,bmm,fp8,2,16,32,48,1.500000e-06,,,,,,,,0.2500\n"
-                           "g,attention_bwd,bf16,2,10,20,64,2.000000e-03,8,4,1,32,,,,0.0000\n"
-                           "g,adam,fp32,1,3,16777216,,1.000000e+00,,,,,,,,0.0000\n"
-                           "g,mlp_step,fp32,64,,,,1.000000e+00,,,,,784-256-10,,,0.0000\n"
-                           "g,factorisation,fp32,900,80,10,32,1.000000e+00,,,,,,7,50,0.0000\n";
+                           "widths,barriers,chain,spread,processor\n"
+                           "g,bmm,fp8,2,16,32,48,1.500000e-06,,,,,,,,0.2500,cpu\n"
+                           "g,attention_bwd,bf16,2,10,20,64,2.000000e-03,8,4,1,32,,,,0.0000,cpu\n"
+                           "g,adam,fp32,1,3,16777216,,1.000000e+00,,,,,,,,0.0000,cpu\n"
+                           "g,mlp_step,fp32,64,,,,1.000000e+00,,,,,784-256-10,,,0.0000,cpu\n"
+                           "g,factorisation,fp32,900,80,10,32,1.000000e+00,,,,,,7,50,0.0000,cpu\n";
     const char *text = text_of(calibration, pk_calibration_write_table, 1 << 16);
     CHECK(text && strcmp(text, expected) == 0);
 }
@@ -74,7 +74,7 @@ static void names_are_made_safe_and_a_full_stream_is_an_error(void)
     const char *text = text_of(calibration, pk_calibration_write_profile, 1 << 16);
     CHECK(text && strstr(text, "device: \"=a\\x22b, c\\x0a\"\n"));
     text = text_of(calibration, pk_calibration_write_table, 1 << 16);
-    CHECK(text && strstr(text, "spread\nab c,gemm,"));
+    CHECK(text && strstr(text, "processor\nab c,gemm,"));
     CHECK(!text_of(calibration, pk_calibration_write_profile, 16));
     CHECK(test_error_says(PK_ERROR_OUTPUT, "cannot write"));
     CHECK(!text_of(calibration, pk_calibration_write_table, 16));

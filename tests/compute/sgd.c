@@ -122,6 +122,8 @@ static void a_fresh_profile_serves_a_run(void)
     g_assert_nonnull(strstr(table, ",attention_bwd,fp32,"));
     paddock_fails(2, "*core.csv*--force*", "calibrate cpu --out other.yaml --table core.csv");
     paddock_ok("calibrate kernels core.csv --out again.yaml");
+    g_autofree char *again = read_file("again.yaml");
+    g_assert_nonnull(strstr(again, "kind: cpu"));
     g_auto(Outcome) run =
         paddock("run cpu-mlp --set platform.profiles.core=core.yaml --set stop.steps=2");
     g_assert_nonnull(strstr(run.out, "Compute times: measured"));

@@ -53,9 +53,7 @@ extern uint1 blockIdx;
 
 void __syncthreads();
 void __syncwarp(unsigned mask);
-void __threadfence();
 void __nanosleep(unsigned duration_ns);
-unsigned atomicCAS(unsigned *address, unsigned expected, unsigned desired);
 
 inline float4 make_float4(float x, float y, float z, float w)
 {
@@ -101,13 +99,6 @@ template <class T> T __ldcg(const T *address)
 template <class T> void __stcg(T *address, T value)
 {
     fibres::store(address, &value, sizeof value);
-}
-
-template <class T> T atomicExch(T *address, T value)
-{
-    fibres::maybe_yield();
-    std::swap(*address, value);
-    return value;
 }
 
 template <class T> T atomicAdd(T *address, T addend)

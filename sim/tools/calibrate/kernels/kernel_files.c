@@ -112,6 +112,7 @@ json_t *pd_kernels_calibrate(const PdKernelRequest *request, GError **error)
         !pd_timings_check_peaks(timings, &base, error)) {
         return NULL;
     }
+    base.costs.is_gpu = base.costs.is_gpu && !g_array_index(timings, PdTiming, 0).is_of_cpu;
     base.device = base.device != NULL ? base.device : gpu;
     g_autoptr(PdTableFit) fitted = pd_table_fit(timings, &base.costs, error);
     bool is_sound = fitted != NULL && check_fit(fitted, timings, questions, error) &&

@@ -75,6 +75,7 @@ static bool add_timing(const PdTable *table, int row, const PdTimingQuery *query
     PdTiming timing = {
         .place = pd_table_place(table, row),
         .library = interned_lower(pd_table_text(table, row, "impl")),
+        .is_of_cpu = g_ascii_strcasecmp(pd_table_text(table, row, "processor"), "cpu") == 0,
         .credit = pd_intern("%s (%s)", *source != '\0' ? source : file,
                             interned_lower(pd_table_text(table, row, "gpu"))),
     };

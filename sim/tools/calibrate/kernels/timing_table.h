@@ -15,6 +15,7 @@ typedef struct {
     PdPlace place;
     const char *library; /* the `impl` that ran it; may be empty */
     const char *credit;  /* its `source` or else its file, and its GPU */
+    bool is_of_cpu;      /* as its `processor` says */
 } PdTiming;
 
 typedef struct {
