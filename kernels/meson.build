@@ -45,6 +45,7 @@ kernels_lib = static_library(
   'fit/fit.c',
   'fit/part.c',
   'fit/profile.c',
+  'fit/reach.c',
   'mf/cpu.c',
   'mf/cpu_rows.c',
   'mf/diagonals.c',

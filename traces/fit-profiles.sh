@@ -19,6 +19,9 @@ credit neusight github.com/sitar-lab/NeuSight
 credit cudnn-attention github.com/NVIDIA/cudnn-frontend
 credit cudnn-norms github.com/NVIDIA/cudnn-frontend
 
+# Vidur's norms and gated units are an inference engine's, and half as fast as those of training.
+grep -Ev ',(rmsnorm|silu_mul),' "$work/vidur.csv" >"$work/vidur-products.csv"
+
 # fit TYPE DONOR 'GPU...' TABLE...
 # The parts that the tables lack are scaled from the donor's profile, unless that is -.
 fit() {
@@ -46,8 +49,9 @@ fit v100-pcie - v100-pcie neusight >/dev/null
 fit v100 v100-pcie v100-sxm2 deepbench
 fit v100-pcie v100 v100-pcie neusight
 
-fit a100-pcie - a100-pcie-80 neusight >/dev/null
-fit a100 a100-pcie 'a100-sxm4-80 a100' aiconfigurator aiconfigurator-attention vidur
+fit a100-pcie-40gb - a100-pcie-40 neusight >/dev/null
+fit a100-pcie a100-pcie-40gb a100-pcie-80 neusight >/dev/null
+fit a100 a100-pcie 'a100-sxm4-80 a100' aiconfigurator aiconfigurator-attention vidur-products
 fit a100-pcie a100 a100-pcie-80 neusight
 fit a100-pcie-40gb a100 a100-pcie-40 neusight
 
@@ -58,7 +62,7 @@ fit a40 l40s a40 vidur
 fit rtxpro6000 l40s rtx-pro-6000 aiconfigurator aiconfigurator-attention
 
 fit h200 a100 h200 cudnn-attention cudnn-norms >/dev/null
-fit h100 h200 'h100-sxm h100' aiconfigurator aiconfigurator-attention vidur neusight
+fit h100 h200 'h100-sxm h100' aiconfigurator aiconfigurator-attention vidur-products neusight
 fit h200 h100 h200 aiconfigurator aiconfigurator-attention cudnn-attention cudnn-norms
 
 fit gb200 h200 gb200 cudnn-attention cudnn-norms >/dev/null

@@ -98,6 +98,16 @@ bool pk_calibrate(pk_calibration *calibration, const pk_dense_backend *dense,
     return is_measured;
 }
 
+static bool has_timed(const pk_calibration *calibration, pk_kernel kernel)
+{
+    for (size_t index = 0; index < calibration->timing_count; index++) {
+        if (pk_operation_kernel(&calibration->timings[index].operation) == kernel) {
+            return true;
+        }
+    }
+    return false;
+}
+
 bool pk_calibration_fit(pk_calibration *calibration, pk_error *error)
 {
     const pk_device *device = &calibration->device;
@@ -107,6 +117,9 @@ bool pk_calibration_fit(pk_calibration *calibration, pk_error *error)
         pk_cost_set_gpu(model);
         model->peaks.memory_bytes_per_s = device->memory_bytes_per_s;
         model->peaks.multiprocessors = device->processors;
+        /* Fused attention came with tf32, in Ampere. */
+        model->lacks_fused_attention = !has_timed(calibration, PK_KERNEL_PRODUCT_TF32) &&
+                                       !has_timed(calibration, PK_KERNEL_ATTENTION_FORWARD);
     }
     const char *source = device->is_gpu ? "paddock calibrate gpu" : "paddock calibrate cpu";
     return pk_fit_measurements(&calibration->fit, calibration->timings, calibration->timing_count,

@@ -72,8 +72,7 @@ static void derive_tensor_product(pk_cost_model *model, pk_kernel kernel, pk_ker
     pk_cost_rates *rates = derive(model, kernel, from, "by the ratio of their peaks");
     if (rates != NULL) {
         pk_rates_scale(rates, from_peak / peak, 1);
-        /* A cast reads two bytes and writes one. */
-        rates->cast_s = kernel == PK_KERNEL_PRODUCT_FP8 ? 3 * rates->byte_s[PK_COST_KNOTS - 1] : 0;
+        rates->cast_s = 0;
     }
 }
 

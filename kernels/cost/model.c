@@ -20,6 +20,9 @@ static const double tiles[][2] = {{256, 128}, {128, 256}, {128, 128}, {128, 64},
                                   {64, 64},   {64, 32},   {32, 64},   {32, 32}};
 static const double attention_block = 64;
 
+/* Assumed: rather than waste more than this on tiles, a library has kernels for vectors. */
+static const double most_padding = 12;
+
 /* cuBLAS's fastest kernels need rows that start at multiples of this. */
 static const double aligned_bytes = 16;
 
@@ -80,7 +83,7 @@ static double product_padding(const pk_cost_rates *rates, double multiprocessors
     double aligned_values = aligned_bytes / pk_value_bytes(product->precision);
     bool is_aligned = floor(product->k / aligned_values) * aligned_values == product->k &&
                       floor(product->n / aligned_values) * aligned_values == product->n;
-    double padding = least_values / (product->batch * product->m * product->n);
+    double padding = fmin(least_values / (product->batch * product->m * product->n), most_padding);
     return is_aligned ? padding : padding * (1 + rates->unaligned);
 }
 
@@ -120,6 +123,8 @@ void pk_queue_add(pk_queue *queue, const pk_operation *operation, double times)
     pk_kernel kernel = pk_operation_kernel(operation);
     pk_cost_rates rates = model->parts[kernel].rates;
     rates.burst = 0; /* a busy device sits at its power cap */
+    /* Training must round its activations, even if the timings did not: two bytes in, one out. */
+    rates.cast_s = fmax(rates.cast_s, 3 * rates.byte_s[PK_COST_KNOTS - 1]);
     /* An MLP's passes were timed in a queue already, launches and all. */
     if (model->is_gpu && kernel != PK_KERNEL_MLP) {
         rates.call_s = fmin(rates.call_s, model->gap_s);

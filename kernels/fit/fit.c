@@ -3,6 +3,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/host.h"
 #include "fit/part.h"
@@ -21,6 +22,7 @@ typedef struct {
 
 /* Space for the rows of one part at a time. */
 typedef struct {
+    pk_cost_model expected; /* before any fit */
     ranked_row *rows;
     size_t count;
     const pk_measurement **fitted;
@@ -102,9 +104,16 @@ static bool fit_and_judge(pk_fit *fit, pk_kernel kernel, workspace *space, pk_er
     for (size_t index = 0; index < taken; index++) {
         space->fitted[index] = space->fitted[index * kept / taken];
     }
-    if (!pk_fit_part(&fit->model, kernel, space->fitted, taken, error)) {
+    pk_part_rows part = {kernel, space->fitted, taken, .reach = {true, true, true, 0},
+                         .expected = &space->expected.parts[kernel]};
+    if (fit->model.is_gpu && kernel != PK_KERNEL_MLP && kernel != PK_KERNEL_FACTORISATION) {
+        part.reach = pk_reach_of(&space->expected, kernel, space->fitted, taken);
+    }
+    if (!pk_fit_part(&fit->model, &part, error)) {
         return false;
     }
+    bool is_measured = pk_reaches_large_sizes(part.reach, kernel);
+    fit->model.parts[kernel].origin = is_measured ? PK_ORIGIN_MEASURED : PK_ORIGIN_ASSUMED;
     size_t judged = 0;
     for (size_t index = 0; index < space->count; index++) {
         const pk_measurement *row = space->rows[index].measurement;
@@ -119,11 +128,13 @@ static bool fit_and_judge(pk_fit *fit, pk_kernel kernel, workspace *space, pk_er
 }
 
 /* These are worked out again once the parts that they rest on have been fitted. */
-static void forget_estimates(pk_cost_model *model)
+static void forget_estimates(pk_fit *fit)
 {
+    pk_cost_model *model = &fit->model;
     for (pk_kernel kernel = 0; kernel < PK_KERNEL_COUNT; kernel++) {
         pk_origin origin = model->parts[kernel].origin;
-        if (origin == PK_ORIGIN_ASSUMED || origin == PK_ORIGIN_DERIVED) {
+        if ((origin == PK_ORIGIN_ASSUMED || origin == PK_ORIGIN_DERIVED) &&
+            fit->rows[kernel] == 0) {
             model->parts[kernel] = (pk_cost_part){0};
         }
     }
@@ -133,31 +144,33 @@ bool pk_fit_measurements(pk_fit *fit, const pk_measurement *measurements, size_t
                          const char *source, bool *left_out, pk_error *error)
 {
     workspace space = {
+        .expected = fit->model,
         .rows = pk_host_array(count, sizeof *space.rows, error),
         .fitted = pk_host_array(count, sizeof(const pk_measurement *), error),
         .misses = pk_host_array(count, sizeof *space.misses, error),
     };
     bool ok = space.rows && space.fitted && space.misses;
-    forget_estimates(&fit->model);
+    pk_cost_complete(&space.expected);
+    memset(fit->rows, 0, sizeof fit->rows);
+    forget_estimates(fit);
     for (pk_kernel kernel = 0; ok && kernel < PK_KERNEL_COUNT; kernel++) {
         /* An MLP's passes are what is left of its step without the update. */
         if (kernel == PK_KERNEL_MLP) {
             pk_cost_complete(&fit->model);
         }
         gather(&space, kernel, measurements, count);
-        fit->rows[kernel] = 0;
         fit->errors[kernel] = pk_fit_error_of(NULL, 0);
         if (choose_left_out(&space) >= PK_FIT_LEAST_SIZES) {
             pk_cost_part *part = &fit->model.parts[kernel];
             ok = fit_and_judge(fit, kernel, &space, error);
-            part->origin = PK_ORIGIN_MEASURED;
-            snprintf(part->source, sizeof part->source, "%s", source);
+            snprintf(part->source, sizeof part->source, "%s",
+                     part->origin == PK_ORIGIN_MEASURED ? source : "no large size was timed");
         }
         for (size_t index = 0; left_out && index < space.count; index++) {
             left_out[space.rows[index].measurement - measurements] = space.rows[index].left_out;
         }
     }
-    forget_estimates(&fit->model);
+    forget_estimates(fit);
     pk_cost_complete(&fit->model);
     free(space.rows);
     free(space.fitted);

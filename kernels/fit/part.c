@@ -11,11 +11,14 @@
 static const double weak_pull = 0.002;
 static const double firm_pull = 0.03;
 
-/* A rate below this share of its usual size is written as 0. */
+/* A rate below this share of its usual size is taken to be at its least. */
 static const double negligible_share = 1e-4;
 
 /* Assumed: training spends its time in large products, so a small one counts for less. */
 static const double small_product_say = 0.3;
+
+/* Assumed: the shortest kernels in the published tables take about this long. */
+static const double least_call_s = 2e-6;
 
 /* Assumed: no power cap takes more than this share of a device's rate. */
 static const double most_burst = 0.35;
@@ -25,14 +28,15 @@ typedef struct {
     pk_cost_model *model;
     pk_cost_rates *rates;
     double *targets[PK_MOST_UNKNOWNS]; /* where in `rates` each unknown goes */
-    const pk_measurement *const *rows;
+    const pk_part_rows *part;
+    pk_cost_rates held; /* those that are not fitted */
 } part_fit;
 
 /* The unknowns of `byte_s` are each knot's rise over the one before, so that noise cannot make the
  * curve fall, and knots that no timing reaches follow their neighbours. */
 static void set_rates(part_fit *self, const double *values)
 {
-    *self->rates = (pk_cost_rates){0};
+    *self->rates = self->held;
     for (int index = 0; index < self->descent.unknown_count; index++) {
         *self->targets[index] = values[index];
     }
@@ -52,7 +56,7 @@ static void find_residuals(const double *values, double *residuals, void *contex
     part_fit *self = context;
     set_rates(self, values);
     for (size_t row = 0; row < self->descent.residual_count; row++) {
-        const pk_measurement *measured = self->rows[row];
+        const pk_measurement *measured = self->part->rows[row];
         residuals[row] = say_of(&measured->operation) *
                          log(pk_operation_s(self->model, &measured->operation) / measured->time_s);
     }
@@ -89,8 +93,8 @@ static pk_cost_rates ceilings_of(const part_fit *self)
     pk_cost_rates most = {
         INFINITY, INFINITY, INFINITY, INFINITY, INFINITY, INFINITY, .byte_s = {INFINITY}};
     for (size_t row = 0; row < self->descent.residual_count; row++) {
-        pk_work work = pk_operation_work(&self->rows[row]->operation);
-        double time_s = self->rows[row]->time_s;
+        pk_work work = pk_operation_work(&self->part->rows[row]->operation);
+        double time_s = self->part->rows[row]->time_s;
         most.call_s = fmin(most.call_s, time_s / work.calls);
         most.flop_s = fmin(most.flop_s, time_s / work.flops);
         most.value_s = fmin(most.value_s, time_s / work.values);
@@ -102,24 +106,53 @@ static pk_cost_rates ceilings_of(const part_fit *self)
     return most;
 }
 
-/* Products and attention: compute and memory overlap, and the cache matters little. */
-static void add_dense_unknowns(part_fit *self, const pk_cost_rates *most, bool is_product)
+/* What is expected of a rate, unless some row has shown the device to be faster. */
+static double held_rate(const part_fit *self, double expected, double ceiling)
+{
+    return self->part->expected->origin != PK_ORIGIN_ABSENT ? fmin(expected, ceiling) : ceiling;
+}
+
+/* A rate that no peak of the device lets be shorter than 1 / peak. */
+static void add_limited_rate(part_fit *self, double *rate, double ceiling, double peak)
+{
+    double least = peak > 0 ? fmin(1 / peak, ceiling) : 0;
+    add_unknown(self, rate, (pk_unknown){ceiling, least, INFINITY, ceiling, weak_pull});
+}
+
+static void add_compute_unknowns(part_fit *self, const pk_cost_rates *most)
 {
     pk_cost_rates *rates = self->rates;
-    double bandwidth = self->model->peaks.memory_bytes_per_s;
-    double byte_s = bandwidth > 0 ? fmin(most->byte_s[0], 1 / bandwidth) : most->byte_s[0];
-    add_rate(self, &rates->flop_s, most->flop_s, 1, weak_pull);
-    add_rate(self, &rates->byte_s[0], byte_s, 1, weak_pull);
-    add_overlap(self);
+    pk_kernel kernel = self->part->kernel;
+    add_limited_rate(self, &rates->flop_s, most->flop_s,
+                     self->model->peaks.flops_per_s[pk_kernel_precision(kernel)]);
+    add_rate(self, &rates->value_s, most->value_s, 0, weak_pull);
     if (!self->model->is_gpu) {
-        return; /* the rest is a GPU's */
+        return;
     }
     add_share(self, &rates->burst, 0, most_burst);
-    if (is_product) {
+    if (pk_kernel_is_product(kernel)) {
         add_share(self, &rates->last_wave, 0.3, 1);
         add_share(self, &rates->small_tile, 0.2, 3);
         add_share(self, &rates->unaligned, 0, 20);
     }
+}
+
+/* Products and attention: compute and memory overlap, and the cache matters little. */
+static void add_dense_unknowns(part_fit *self, const pk_cost_rates *most)
+{
+    const pk_cost_rates *expected = &self->part->expected->rates;
+    if (self->part->reach.compute) {
+        add_compute_unknowns(self, most);
+    } else {
+        self->held.flop_s = held_rate(self, expected->flop_s, most->flop_s);
+    }
+    if (self->part->reach.memory) {
+        add_limited_rate(self, &self->rates->byte_s[0], most->byte_s[0],
+                         self->model->peaks.memory_bytes_per_s);
+    } else {
+        self->held.byte_s[0] = held_rate(self, expected->byte_s[0], most->byte_s[0]);
+    }
+    add_overlap(self);
 }
 
 /* Passes, MLPs and factorisations: their times add up, and depend on the cache. */
@@ -127,6 +160,10 @@ static void add_streaming_unknowns(part_fit *self, const pk_cost_rates *most)
 {
     pk_cost_rates *rates = self->rates;
     add_rate(self, &rates->flop_s, most->flop_s, 0.5, weak_pull);
+    /* On a GPU, a pass waits for memory alone. */
+    if (!pk_kernel_is_pass(self->part->kernel) || !self->model->is_gpu) {
+        add_rate(self, &rates->value_s, most->value_s, 0, weak_pull);
+    }
     add_rate(self, &rates->byte_s[0], most->byte_s[0], 0.5, weak_pull);
     /* But a GPU's other workers go on while one walks the busiest row. */
     if (self->model->is_gpu && isfinite(most->chain_s)) {
@@ -137,36 +174,52 @@ static void add_streaming_unknowns(part_fit *self, const pk_cost_rates *most)
     }
 }
 
-static void add_unknowns(part_fit *self, pk_kernel kernel)
+static void add_unknowns(part_fit *self, const pk_cost_rates *most)
 {
-    pk_cost_rates most = ceilings_of(self);
     pk_cost_rates *rates = self->rates;
-    add_rate(self, &rates->call_s, most.call_s, 0.1, weak_pull);
-    /* On a GPU, a pass waits for memory alone. */
-    bool is_pass = kernel >= PK_KERNEL_ADD && kernel <= PK_KERNEL_REDUCTION;
-    if (!is_pass || !self->model->is_gpu) {
-        add_rate(self, &rates->value_s, most.value_s, 0, weak_pull);
-    }
-    add_rate(self, &rates->chain_s, most.chain_s, 0, weak_pull);
-    add_rate(self, &rates->barrier_s, most.barrier_s, 0, weak_pull);
-    add_rate(self, &rates->cast_s, most.cast_s, 0, weak_pull);
-    if (kernel <= PK_KERNEL_ATTENTION_BACKWARD_FP32) {
-        add_dense_unknowns(self, &most, kernel <= PK_KERNEL_PRODUCT_FP8);
+    pk_kernel kernel = self->part->kernel;
+    if (self->part->reach.calls) {
+        add_rate(self, &rates->call_s, most->call_s, 0.1, weak_pull);
     } else {
-        add_streaming_unknowns(self, &most);
+        /* Rows that hide a call of a few microseconds may still show a longer one, of the host's.
+         */
+        add_unknown(self, &rates->call_s,
+                    (pk_unknown){most->call_s, least_call_s, INFINITY, least_call_s, firm_pull});
+    }
+    add_rate(self, &rates->chain_s, most->chain_s, 0, weak_pull);
+    add_rate(self, &rates->barrier_s, most->barrier_s, 0, weak_pull);
+    add_rate(self, &rates->cast_s, most->cast_s, 0, weak_pull);
+    if (pk_kernel_is_product(kernel) || pk_kernel_is_attention(kernel)) {
+        add_dense_unknowns(self, most);
+    } else {
+        add_streaming_unknowns(self, most);
+    }
+}
+
+/* Passes that all fit the cache say nothing of larger ones. */
+static void extend_pass(part_fit *self, const pk_cost_rates *most)
+{
+    double *byte_s = self->rates->byte_s;
+    const pk_cost_part *expected = self->part->expected;
+    for (int knot = 0; knot < PK_COST_KNOTS; knot++) {
+        if ((double)(PK_COST_FIRST_KNOT_BYTES << knot) > self->part->reach.most_reused_bytes) {
+            bool is_expected = expected->origin != PK_ORIGIN_ABSENT;
+            byte_s[knot] =
+                fmax(byte_s[knot], is_expected ? expected->rates.byte_s[knot] : most->byte_s[0]);
+        }
     }
 }
 
 /* The choice of tile gives the cost several valleys, so the search starts at the priors, and at
  * points further and further above them. */
-bool pk_fit_part(pk_cost_model *model, pk_kernel kernel, const pk_measurement *const *rows,
-                 size_t count, pk_error *error)
+bool pk_fit_part(pk_cost_model *model, const pk_part_rows *part, pk_error *error)
 {
     static const double head_starts[] = {0, 0.2, 0.6};
-    part_fit self = {.model = model, .rates = &model->parts[kernel].rates, .rows = rows};
+    part_fit self = {.model = model, .rates = &model->parts[part->kernel].rates, .part = part};
     self.descent =
-        (pk_descent){.residual_count = count, .residuals = find_residuals, .context = &self};
-    add_unknowns(&self, kernel);
+        (pk_descent){.residual_count = part->count, .residuals = find_residuals, .context = &self};
+    pk_cost_rates most = ceilings_of(&self);
+    add_unknowns(&self, &most);
 
     double best[PK_MOST_UNKNOWNS] = {0};
     double best_cost = INFINITY;
@@ -187,10 +240,14 @@ bool pk_fit_part(pk_cost_model *model, pk_kernel kernel, const pk_measurement *c
         }
     }
     for (int index = 0; index < self.descent.unknown_count; index++) {
-        if (best[index] < negligible_share * self.descent.unknowns[index].usual) {
-            best[index] = 0;
+        const pk_unknown *unknown = &self.descent.unknowns[index];
+        if (best[index] < negligible_share * unknown->usual) {
+            best[index] = unknown->least;
         }
     }
     set_rates(&self, best);
+    if (pk_kernel_is_pass(part->kernel) && !part->reach.memory) {
+        extend_pass(&self, &most);
+    }
     return true;
 }

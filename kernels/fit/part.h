@@ -1,8 +1,17 @@
 /* Fits the rates of one part of a model. */
 #pragma once
 
-#include "kernels/cost.h"
+#include "fit/reach.h"
 
-/* The rows are all of that part. An MLP's steps need the model's `update` to be settled. */
-bool pk_fit_part(pk_cost_model *model, pk_kernel kernel, const pk_measurement *const *rows,
-                 size_t count, pk_error *error);
+typedef struct {
+    pk_kernel kernel;
+    const pk_measurement *const *rows; /* all of that part */
+    size_t count;
+    pk_reach reach;
+    /* Stands in for the rates that are out of the rows' reach. If it is absent, they are the best
+     * that any row achieved. */
+    const pk_cost_part *expected;
+} pk_part_rows;
+
+/* An MLP's steps need the model's `update` to be settled. */
+bool pk_fit_part(pk_cost_model *model, const pk_part_rows *part, pk_error *error);

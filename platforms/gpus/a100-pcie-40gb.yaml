@@ -14,56 +14,54 @@ kernels:
   product_fp32:
     origin: measured
     source: "github.com/sitar-lab/NeuSight (a100-pcie-40)"
-    call_s: 3.7978e-05
-    flop_s: 6.2109e-14
-    byte_s: 7.1915e-13
-    overlap: 2.4706
-    burst: 0.056967
-    last_wave: 0.015215
-    small_tile: 0.94166
-    fit_error: {rows: 795, median: 0.0763, mean: 0.1345, worst: 2.1897}
+    call_s: 3.887e-05
+    flop_s: 6.2131e-14
+    byte_s: 7.1461e-13
+    overlap: 2.0802
+    burst: 0.058266
+    last_wave: 0.01479
+    small_tile: 0.91735
+    fit_error: {rows: 795, median: 0.0778, mean: 0.1360, worst: 2.1325}
   product_tf32:
     origin: derived
     source: "from product_fp16, by the ratio of their peaks"
-    call_s: 4.4803e-06
-    flop_s: 8.3858e-15
-    value_s: 1.9124e-12
-    byte_s: 8.7571e-13
-    overlap: 1.6829
-    burst: 0.06122
-    last_wave: 0.3304
-    small_tile: 0.13907
+    call_s: 4.674e-06
+    flop_s: 8.3842e-15
+    value_s: 1.9249e-12
+    byte_s: 8.8116e-13
+    overlap: 1.8169
+    burst: 0.069342
+    last_wave: 0.40238
+    small_tile: 0.13089
   product_fp16:
     origin: scaled
     source: "by the peaks, from NVIDIA A100 SXM4 80GB; measured by github.com/ai-dynamo/aiconfigurator (a100-sxm4-80), github.com/microsoft/vidur (a100)"
-    call_s: 4.4803e-06
-    flop_s: 4.1929e-15
-    value_s: 9.562e-13
-    byte_s: 8.7571e-13
-    overlap: 1.6829
-    burst: 0.06122
-    last_wave: 0.3304
-    small_tile: 0.13907
+    call_s: 4.674e-06
+    flop_s: 4.1921e-15
+    value_s: 9.6247e-13
+    byte_s: 8.8116e-13
+    overlap: 1.8169
+    burst: 0.069342
+    last_wave: 0.40238
+    small_tile: 0.13089
   attention_forward:
     origin: scaled
     source: "by the peaks, from NVIDIA A100 SXM4 80GB; measured by github.com/ai-dynamo/aiconfigurator (a100-sxm4-80)"
-    call_s: 1.2444e-05
-    flop_s: 4.5473e-15
-    value_s: 7.2069e-14
-    chain_s: 3.1654e-10
-    byte_s: 8.9616e-13
-    overlap: 0.014373
-    burst: 0.19777
+    call_s: 1.2452e-05
+    flop_s: 4.6866e-15
+    chain_s: 3.1733e-10
+    byte_s: 8.969e-13
+    overlap: 0.012494
+    burst: 0.19953
   attention_backward:
     origin: derived
     source: "from attention_forward, at 3.2 times its time"
-    call_s: 1.2444e-05
-    flop_s: 5.8205e-15
-    value_s: 9.2248e-14
-    chain_s: 4.0517e-10
-    byte_s: 8.9616e-13
-    overlap: 0.014373
-    burst: 0.19777
+    call_s: 1.2452e-05
+    flop_s: 5.9988e-15
+    chain_s: 4.0618e-10
+    byte_s: 8.969e-13
+    overlap: 0.012494
+    burst: 0.19953
   add:
     origin: measured
     source: "github.com/sitar-lab/NeuSight (a100-pcie-40)"

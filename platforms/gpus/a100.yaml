@@ -14,56 +14,54 @@ kernels:
   product_fp32:
     origin: scaled
     source: "by the peaks, from NVIDIA A100 PCIe 80GB; measured by github.com/sitar-lab/NeuSight (a100-pcie-80)"
-    call_s: 3.8287e-05
-    flop_s: 5.6284e-14
-    byte_s: 1.2774e-12
-    overlap: 7
-    last_wave: 0.096128
-    small_tile: 0.85623
+    call_s: 3.8517e-05
+    flop_s: 5.6311e-14
+    byte_s: 5.4498e-13
+    overlap: 2.9215
+    last_wave: 0.095634
+    small_tile: 0.85434
   product_tf32:
     origin: derived
     source: "from product_fp16, by the ratio of their peaks"
-    call_s: 4.4803e-06
-    flop_s: 8.3858e-15
-    value_s: 1.9124e-12
-    byte_s: 6.6784e-13
-    overlap: 1.6829
-    burst: 0.06122
-    last_wave: 0.3304
-    small_tile: 0.13907
+    call_s: 4.674e-06
+    flop_s: 8.3842e-15
+    value_s: 1.9249e-12
+    byte_s: 6.72e-13
+    overlap: 1.8169
+    burst: 0.069342
+    last_wave: 0.40238
+    small_tile: 0.13089
   product_fp16:
     origin: measured
     source: "github.com/ai-dynamo/aiconfigurator (a100-sxm4-80), github.com/microsoft/vidur (a100)"
-    call_s: 4.4803e-06
-    flop_s: 4.1929e-15
-    value_s: 9.562e-13
-    byte_s: 6.6784e-13
-    overlap: 1.6829
-    burst: 0.06122
-    last_wave: 0.3304
-    small_tile: 0.13907
-    fit_error: {rows: 1167, median: 0.0570, mean: 0.0832, worst: 0.7423}
+    call_s: 4.674e-06
+    flop_s: 4.1921e-15
+    value_s: 9.6247e-13
+    byte_s: 6.72e-13
+    overlap: 1.8169
+    burst: 0.069342
+    last_wave: 0.40238
+    small_tile: 0.13089
+    fit_error: {rows: 1167, median: 0.0589, mean: 0.0849, worst: 0.7868}
   attention_forward:
     origin: measured
     source: "github.com/ai-dynamo/aiconfigurator (a100-sxm4-80)"
-    call_s: 1.2444e-05
-    flop_s: 4.5473e-15
-    value_s: 7.2069e-14
-    chain_s: 3.1654e-10
-    byte_s: 6.8344e-13
-    overlap: 0.014373
-    burst: 0.19777
-    fit_error: {rows: 292, median: 0.0578, mean: 0.1114, worst: 1.4820}
+    call_s: 1.2452e-05
+    flop_s: 4.6866e-15
+    chain_s: 3.1733e-10
+    byte_s: 6.84e-13
+    overlap: 0.012494
+    burst: 0.19953
+    fit_error: {rows: 292, median: 0.0573, mean: 0.1114, worst: 1.4793}
   attention_backward:
     origin: derived
     source: "from attention_forward, at 3.2 times its time"
-    call_s: 1.2444e-05
-    flop_s: 5.8205e-15
-    value_s: 9.2248e-14
-    chain_s: 4.0517e-10
-    byte_s: 6.8344e-13
-    overlap: 0.014373
-    burst: 0.19777
+    call_s: 1.2452e-05
+    flop_s: 5.9989e-15
+    chain_s: 4.0618e-10
+    byte_s: 6.84e-13
+    overlap: 0.012494
+    burst: 0.19953
   add:
     origin: measured
     source: "github.com/microsoft/vidur (a100)"
@@ -72,12 +70,11 @@ kernels:
              3.5705e-13, 4.2135e-13, 5.2758e-13, 5.3962e-13, 5.769e-13]
     fit_error: {rows: 99, median: 0.0261, mean: 0.0578, worst: 0.5770}
   activation:
-    origin: measured
-    source: "github.com/microsoft/vidur (a100)"
-    call_s: 3.1367e-06
-    byte_s: [0, 0, 0, 5.314e-13, 5.314e-13, 8.0397e-13,
-             8.8664e-13, 9.9064e-13, 9.9064e-13, 9.9064e-13, 9.9064e-13]
-    fit_error: {rows: 95, median: 0.0349, mean: 0.0594, worst: 0.6248}
+    origin: scaled
+    source: "by the peaks, from NVIDIA A100 PCIe 40GB; measured by github.com/sitar-lab/NeuSight (a100-pcie-40)"
+    call_s: 3.0422e-05
+    byte_s: [0, 0, 0, 0, 0, 0,
+             0, 2.5853e-13, 4.5194e-13, 4.8281e-13, 5.2941e-13]
   softmax:
     origin: scaled
     source: "by the peaks, from NVIDIA A100 PCIe 80GB; measured by github.com/sitar-lab/NeuSight (a100-pcie-80)"
@@ -85,12 +82,11 @@ kernels:
     byte_s: [7.2404e-15, 7.2404e-15, 8.6399e-15, 1.9331e-14, 3.8008e-14, 6.2566e-14,
              9.1327e-14, 1.228e-13, 3.1697e-13, 5.65e-13, 6.4719e-13]
   norm_forward:
-    origin: measured
-    source: "github.com/microsoft/vidur (a100)"
-    call_s: 5.5214e-06
-    byte_s: [0, 0, 0, 0, 4.1572e-13, 7.3104e-13,
-             8.4205e-13, 1.1086e-12, 1.418e-12, 1.418e-12, 1.418e-12]
-    fit_error: {rows: 105, median: 0.0484, mean: 0.0709, worst: 0.3288}
+    origin: scaled
+    source: "by the peaks, from NVIDIA A100 PCIe 80GB; measured by github.com/sitar-lab/NeuSight (a100-pcie-80)"
+    call_s: 3.592e-05
+    byte_s: [3.7945e-13, 3.9402e-13, 4.2748e-13, 4.7049e-13, 5.1227e-13, 5.4803e-13,
+             5.7853e-13, 6.0679e-13, 6.0679e-13, 6.0679e-13, 7.0934e-13]
   norm_backward:
     origin: derived
     source: "from add, at the same time a byte"

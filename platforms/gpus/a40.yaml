@@ -14,56 +14,55 @@ kernels:
   product_fp32:
     origin: scaled
     source: "by the peaks, from NVIDIA L4; measured by github.com/sitar-lab/NeuSight (l4)"
-    call_s: 5.1462e-05
-    flop_s: 8.8186e-14
-    value_s: 2.0479e-13
-    byte_s: 7.4918e-13
-    overlap: 0.10229
-    burst: 0.14608
-    last_wave: 0.0056721
-    small_tile: 0.71028
-    unaligned: 0.037806
+    call_s: 4.8478e-05
+    flop_s: 8.9183e-14
+    byte_s: 1.2051e-12
+    overlap: 0.47145
+    burst: 0.11585
+    last_wave: 0.0080221
+    small_tile: 0.70566
+    unaligned: 0.03793
   product_tf32:
     origin: derived
     source: "from product_fp16, by the ratio of their peaks"
-    call_s: 1.0302e-06
-    flop_s: 1.6703e-14
-    value_s: 5.001e-12
-    byte_s: 1.9442e-12
-    overlap: 2.95
-    burst: 0.023592
-    last_wave: 0.15326
-    small_tile: 0.53233
+    call_s: 2e-06
+    flop_s: 1.6722e-14
+    value_s: 4.8693e-12
+    byte_s: 1.9243e-12
+    overlap: 2.9845
+    burst: 0.025182
+    last_wave: 0.14768
+    small_tile: 0.51043
   product_fp16:
     origin: measured
     source: "github.com/microsoft/vidur (a40)"
-    call_s: 1.0302e-06
-    flop_s: 8.3513e-15
-    value_s: 2.5005e-12
-    byte_s: 1.9442e-12
-    overlap: 2.95
-    burst: 0.023592
-    last_wave: 0.15326
-    small_tile: 0.53233
-    fit_error: {rows: 595, median: 0.0507, mean: 0.0731, worst: 0.3433}
+    call_s: 2e-06
+    flop_s: 8.3611e-15
+    value_s: 2.4346e-12
+    byte_s: 1.9243e-12
+    overlap: 2.9845
+    burst: 0.025182
+    last_wave: 0.14768
+    small_tile: 0.51043
+    fit_error: {rows: 595, median: 0.0500, mean: 0.0729, worst: 0.3461}
   attention_forward:
     origin: scaled
     source: "by the peaks, from NVIDIA L40S; measured by github.com/ai-dynamo/aiconfigurator (l40s)"
-    call_s: 9.5805e-06
-    flop_s: 1.133e-14
-    value_s: 3.1762e-13
-    chain_s: 3.4876e-10
-    byte_s: 9.6687e-13
-    burst: 0.24788
+    call_s: 9.5664e-06
+    flop_s: 1.1285e-14
+    value_s: 3.3913e-13
+    chain_s: 3.5197e-10
+    byte_s: 9.7365e-13
+    burst: 0.25078
   attention_backward:
     origin: derived
     source: "from attention_forward, at 3.2 times its time"
-    call_s: 9.5805e-06
-    flop_s: 1.4503e-14
-    value_s: 4.0655e-13
-    chain_s: 4.4642e-10
-    byte_s: 9.6687e-13
-    burst: 0.24788
+    call_s: 9.5664e-06
+    flop_s: 1.4445e-14
+    value_s: 4.3409e-13
+    chain_s: 4.5052e-10
+    byte_s: 9.7365e-13
+    burst: 0.25078
   add:
     origin: measured
     source: "github.com/microsoft/vidur (a40)"
@@ -81,9 +80,9 @@ kernels:
   softmax:
     origin: scaled
     source: "by the peaks, from NVIDIA L4; measured by github.com/sitar-lab/NeuSight (l4)"
-    call_s: 1.4785e-05
+    call_s: 1.4696e-05
     byte_s: [0, 0, 0, 0, 0, 0,
-             0, 0, 1.5676e-12, 1.8263e-12, 1.8263e-12]
+             0, 0, 1.5686e-12, 1.8264e-12, 1.8264e-12]
   norm_forward:
     origin: measured
     source: "github.com/microsoft/vidur (a40)"

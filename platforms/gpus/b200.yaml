@@ -15,65 +15,66 @@ kernels:
   product_fp32:
     origin: scaled
     source: "by the peaks, from NVIDIA H100 SXM5 80GB; measured by github.com/sitar-lab/NeuSight (h100-sxm)"
-    call_s: 2.0871e-05
-    flop_s: 1.5942e-14
-    value_s: 1.0024e-12
-    overlap: 5.4403
+    call_s: 2.0923e-05
+    flop_s: 1.5944e-14
+    value_s: 1.0008e-12
+    byte_s: 1.25e-13
+    overlap: 7
     last_wave: 1
-    small_tile: 0.22767
+    small_tile: 0.2265
   product_tf32:
     origin: derived
     source: "from product_fp16, by the ratio of their peaks"
-    call_s: 2.3697e-06
-    flop_s: 1.4145e-15
-    value_s: 1.5409e-13
-    byte_s: 1.5891e-13
-    overlap: 2.3519
-    burst: 0.12482
-    last_wave: 0.10651
-    small_tile: 2.9998
+    call_s: 2.6306e-06
+    flop_s: 1.4189e-15
+    value_s: 8.1326e-14
+    byte_s: 1.6434e-13
+    overlap: 2.564
+    burst: 0.1214
+    last_wave: 0.097619
+    small_tile: 2.112
   product_fp16:
     origin: measured
     source: "github.com/ai-dynamo/aiconfigurator (b200)"
-    call_s: 2.3697e-06
-    flop_s: 7.0727e-16
-    value_s: 7.7046e-14
-    byte_s: 1.5891e-13
-    overlap: 2.3519
-    burst: 0.12482
-    last_wave: 0.10651
-    small_tile: 2.9998
-    fit_error: {rows: 576, median: 0.0746, mean: 0.1251, worst: 1.8135}
+    call_s: 2.6306e-06
+    flop_s: 7.0946e-16
+    value_s: 4.0663e-14
+    byte_s: 1.6434e-13
+    overlap: 2.564
+    burst: 0.1214
+    last_wave: 0.097619
+    small_tile: 2.112
+    fit_error: {rows: 576, median: 0.0872, mean: 0.1426, worst: 1.1480}
   product_fp8:
     origin: measured
     source: "github.com/ai-dynamo/aiconfigurator (b200)"
-    call_s: 5.2473e-06
-    flop_s: 4.51e-16
-    value_s: 5.8744e-13
-    cast_s: 6.4667e-13
-    byte_s: 1.2131e-13
-    overlap: 0.84164
+    call_s: 6.0698e-06
+    flop_s: 4.7685e-16
+    value_s: 4.526e-13
+    cast_s: 8.2319e-13
+    byte_s: 1.7442e-13
+    overlap: 1.0374
     burst: 0.35
-    last_wave: 0.59423
-    small_tile: 1.7765
-    fit_error: {rows: 99, median: 0.0798, mean: 0.1107, worst: 0.4910}
+    last_wave: 0.11025
+    small_tile: 2.255
+    fit_error: {rows: 99, median: 0.0947, mean: 0.1284, worst: 0.6149}
   attention_forward:
     origin: measured
     source: "github.com/ai-dynamo/aiconfigurator (b200)"
     call_s: 1.0685e-05
-    flop_s: 4.7209e-16
-    value_s: 1.9836e-13
-    chain_s: 2.989e-11
-    byte_s: 3.5269e-13
-    overlap: 0.35229
-    fit_error: {rows: 246, median: 0.0852, mean: 0.1503, worst: 0.8381}
+    flop_s: 4.7192e-16
+    value_s: 1.9855e-13
+    chain_s: 2.9909e-11
+    byte_s: 3.5292e-13
+    overlap: 0.3527
+    fit_error: {rows: 246, median: 0.0853, mean: 0.1504, worst: 0.8380}
   attention_backward:
     origin: scaled
     source: "by the peaks, from NVIDIA GB200, one GPU of the superchip's; measured by github.com/NVIDIA/cudnn-frontend (gb200)"
-    call_s: 7.9405e-05
-    flop_s: 8.6798e-16
-    byte_s: 3.2717e-13
-    burst: 0.35
+    call_s: 0.00013474
+    flop_s: 8.9453e-16
+    byte_s: 1.7434e-13
+    burst: 0.30569
   add:
     origin: scaled
     source: "by the peaks, from NVIDIA H100 SXM5 80GB; measured by github.com/microsoft/vidur (h100)"
@@ -82,10 +83,10 @@ kernels:
              8.082e-14, 9.7596e-14, 1.1211e-13, 1.2086e-13, 1.2998e-13]
   activation:
     origin: scaled
-    source: "by the peaks, from NVIDIA H100 SXM5 80GB; measured by github.com/microsoft/vidur (h100)"
-    call_s: 2.0361e-06
-    byte_s: [0, 2.9614e-14, 2.9614e-14, 1.1054e-13, 1.7908e-13, 2.0215e-13,
-             2.0746e-13, 2.0746e-13, 2.1441e-13, 2.1441e-13, 2.1441e-13]
+    source: "by the peaks, from NVIDIA A100 PCIe 40GB; measured by github.com/sitar-lab/NeuSight (a100-pcie-40)"
+    call_s: 3.0422e-05
+    byte_s: [0, 0, 0, 0, 0, 0,
+             0, 6.5892e-14, 1.1519e-13, 1.2305e-13, 1.3493e-13]
   softmax:
     origin: scaled
     source: "by the peaks, from NVIDIA A100 PCIe 80GB; measured by github.com/sitar-lab/NeuSight (a100-pcie-80)"

@@ -15,64 +15,65 @@ kernels:
   product_fp32:
     origin: scaled
     source: "by the peaks, from NVIDIA H100 SXM5 80GB; measured by github.com/sitar-lab/NeuSight (h100-sxm)"
-    call_s: 2.0871e-05
-    flop_s: 1.4171e-14
-    value_s: 8.9102e-13
-    overlap: 5.4403
+    call_s: 2.0923e-05
+    flop_s: 1.4172e-14
+    value_s: 8.896e-13
+    byte_s: 1.25e-13
+    overlap: 7
     last_wave: 1
-    small_tile: 0.22767
+    small_tile: 0.2265
   product_tf32:
     origin: derived
     source: "from product_fp16, by the ratio of their peaks"
-    call_s: 2.3697e-06
-    flop_s: 1.2731e-15
-    value_s: 1.3868e-13
-    byte_s: 1.5891e-13
-    overlap: 2.3519
-    burst: 0.12482
-    last_wave: 0.10651
-    small_tile: 2.9998
+    call_s: 2.6306e-06
+    flop_s: 1.277e-15
+    value_s: 7.3193e-14
+    byte_s: 1.6434e-13
+    overlap: 2.564
+    burst: 0.1214
+    last_wave: 0.097619
+    small_tile: 2.112
   product_fp16:
     origin: scaled
     source: "by the peaks, from NVIDIA B200, as in an HGX B200; measured by github.com/ai-dynamo/aiconfigurator (b200)"
-    call_s: 2.3697e-06
-    flop_s: 6.3654e-16
-    value_s: 6.9341e-14
-    byte_s: 1.5891e-13
-    overlap: 2.3519
-    burst: 0.12482
-    last_wave: 0.10651
-    small_tile: 2.9998
+    call_s: 2.6306e-06
+    flop_s: 6.3851e-16
+    value_s: 3.6597e-14
+    byte_s: 1.6434e-13
+    overlap: 2.564
+    burst: 0.1214
+    last_wave: 0.097619
+    small_tile: 2.112
   product_fp8:
     origin: scaled
     source: "by the peaks, from NVIDIA B200, as in an HGX B200; measured by github.com/ai-dynamo/aiconfigurator (b200)"
-    call_s: 5.2473e-06
-    flop_s: 4.059e-16
-    value_s: 5.287e-13
-    cast_s: 6.4667e-13
-    byte_s: 1.2131e-13
-    overlap: 0.84164
+    call_s: 6.0698e-06
+    flop_s: 4.2917e-16
+    value_s: 4.0734e-13
+    cast_s: 8.2319e-13
+    byte_s: 1.7442e-13
+    overlap: 1.0374
     burst: 0.35
-    last_wave: 0.59423
-    small_tile: 1.7765
+    last_wave: 0.11025
+    small_tile: 2.255
   attention_forward:
     origin: measured
     source: "github.com/NVIDIA/cudnn-frontend (gb200)"
-    call_s: 8.4305e-06
-    flop_s: 4.7771e-16
-    value_s: 6.372e-14
-    chain_s: 1.7239e-11
-    byte_s: 3.0248e-13
-    overlap: 0.68302
-    fit_error: {rows: 9, median: 0.0312, mean: 0.0299, worst: 0.0547}
+    call_s: 7.5061e-06
+    flop_s: 4.7857e-16
+    value_s: 6.4432e-14
+    chain_s: 2.0341e-11
+    byte_s: 3.5292e-13
+    overlap: 0.96718
+    fit_error: {rows: 9, median: 0.0230, mean: 0.0331, worst: 0.0571}
   attention_backward:
     origin: measured
     source: "github.com/NVIDIA/cudnn-frontend (gb200)"
-    call_s: 7.9405e-05
-    flop_s: 7.8118e-16
-    byte_s: 3.2717e-13
-    burst: 0.35
-    fit_error: {rows: 8, median: 0.0601, mean: 0.0772, worst: 0.1584}
+    call_s: 0.00013474
+    flop_s: 8.0508e-16
+    byte_s: 1.7434e-13
+    burst: 0.30569
+    fit_error: {rows: 8, median: 0.0834, mean: 0.0948, worst: 0.1486}
   add:
     origin: scaled
     source: "by the peaks, from NVIDIA H100 SXM5 80GB; measured by github.com/microsoft/vidur (h100)"
@@ -81,10 +82,10 @@ kernels:
              8.082e-14, 9.7596e-14, 1.1211e-13, 1.2086e-13, 1.2998e-13]
   activation:
     origin: scaled
-    source: "by the peaks, from NVIDIA H100 SXM5 80GB; measured by github.com/microsoft/vidur (h100)"
-    call_s: 2.0361e-06
-    byte_s: [0, 2.9614e-14, 2.9614e-14, 1.1054e-13, 1.7908e-13, 2.0215e-13,
-             2.0746e-13, 2.0746e-13, 2.1441e-13, 2.1441e-13, 2.1441e-13]
+    source: "by the peaks, from NVIDIA A100 PCIe 40GB; measured by github.com/sitar-lab/NeuSight (a100-pcie-40)"
+    call_s: 3.0422e-05
+    byte_s: [0, 0, 0, 0, 0, 0,
+             0, 6.5892e-14, 1.1519e-13, 1.2305e-13, 1.3493e-13]
   softmax:
     origin: scaled
     source: "by the peaks, from NVIDIA A100 PCIe 80GB; measured by github.com/sitar-lab/NeuSight (a100-pcie-80)"

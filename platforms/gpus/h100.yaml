@@ -15,68 +15,69 @@ kernels:
   product_fp32:
     origin: measured
     source: "github.com/sitar-lab/NeuSight (h100-sxm)"
-    call_s: 2.0871e-05
-    flop_s: 1.9035e-14
-    value_s: 1.1969e-12
-    overlap: 5.4403
+    call_s: 2.0923e-05
+    flop_s: 1.9037e-14
+    value_s: 1.195e-12
+    byte_s: 2.9851e-13
+    overlap: 7
     last_wave: 1
-    small_tile: 0.22767
-    fit_error: {rows: 612, median: 0.0468, mean: 0.0572, worst: 0.3379}
+    small_tile: 0.2265
+    fit_error: {rows: 612, median: 0.0473, mean: 0.0572, worst: 0.3362}
   product_tf32:
     origin: derived
     source: "from product_fp16, by the ratio of their peaks"
-    call_s: 3.1085e-06
-    flop_s: 2.8086e-15
-    value_s: 2.2773e-13
-    byte_s: 3.3595e-13
-    overlap: 1.0174
-    burst: 0.10335
-    last_wave: 0.37194
-    small_tile: 0.36256
+    call_s: 3.2948e-06
+    flop_s: 2.8021e-15
+    value_s: 1.4067e-13
+    byte_s: 3.4016e-13
+    overlap: 1.0038
+    burst: 0.090656
+    last_wave: 0.33275
+    small_tile: 0.30514
   product_fp16:
     origin: measured
     source: "github.com/ai-dynamo/aiconfigurator (h100-sxm), github.com/microsoft/vidur (h100)"
-    call_s: 3.1085e-06
-    flop_s: 1.4043e-15
-    value_s: 1.1386e-13
-    byte_s: 3.3595e-13
-    overlap: 1.0174
-    burst: 0.10335
-    last_wave: 0.37194
-    small_tile: 0.36256
-    fit_error: {rows: 1161, median: 0.0788, mean: 0.1075, worst: 1.5122}
+    call_s: 3.2948e-06
+    flop_s: 1.4011e-15
+    value_s: 7.0333e-14
+    byte_s: 3.4016e-13
+    overlap: 1.0038
+    burst: 0.090656
+    last_wave: 0.33275
+    small_tile: 0.30514
+    fit_error: {rows: 1161, median: 0.0815, mean: 0.1109, worst: 0.6977}
   product_fp8:
     origin: measured
     source: "github.com/ai-dynamo/aiconfigurator (h100-sxm)"
-    call_s: 5.2859e-06
-    flop_s: 9.5578e-16
-    value_s: 3.7056e-13
-    cast_s: 1.6956e-12
-    byte_s: 4.3076e-13
-    overlap: 2.59
-    burst: 0.35
-    last_wave: 0.71598
-    small_tile: 1.2
-    fit_error: {rows: 100, median: 0.0826, mean: 0.1092, worst: 0.6088}
+    call_s: 5.861e-06
+    flop_s: 9.8373e-16
+    value_s: 7.2958e-14
+    cast_s: 1.7743e-12
+    byte_s: 4.2668e-13
+    overlap: 1.4746
+    burst: 0.31958
+    last_wave: 0.34873
+    small_tile: 0.90424
+    fit_error: {rows: 100, median: 0.1269, mean: 0.1578, worst: 0.8538}
   attention_forward:
     origin: measured
     source: "github.com/ai-dynamo/aiconfigurator (h100-sxm)"
-    call_s: 9.9442e-06
-    flop_s: 1.616e-15
-    value_s: 3.3413e-14
-    chain_s: 4.0521e-11
-    byte_s: 5.4321e-13
-    burst: 0.28657
-    fit_error: {rows: 295, median: 0.0502, mean: 0.0801, worst: 0.6240}
+    call_s: 9.9433e-06
+    flop_s: 1.612e-15
+    value_s: 3.5419e-14
+    chain_s: 4.0583e-11
+    byte_s: 5.4339e-13
+    burst: 0.28682
+    fit_error: {rows: 295, median: 0.0503, mean: 0.0801, worst: 0.6240}
   attention_backward:
     origin: scaled
     source: "by the peaks, from NVIDIA H200 SXM 141GB; measured by github.com/NVIDIA/cudnn-frontend (h200)"
-    call_s: 7.0534e-07
-    flop_s: 1.703e-15
-    value_s: 2.734e-15
-    byte_s: 3.0574e-12
-    overlap: 0.56364
-    burst: 0.13293
+    call_s: 0.00012412
+    flop_s: 1.672e-15
+    chain_s: 4.5292e-10
+    byte_s: 4.1632e-13
+    overlap: 0.22839
+    burst: 0.35
   add:
     origin: measured
     source: "github.com/microsoft/vidur (h100)"
@@ -85,12 +86,11 @@ kernels:
              1.93e-13, 2.3307e-13, 2.6772e-13, 2.8861e-13, 3.104e-13]
     fit_error: {rows: 99, median: 0.0267, mean: 0.0609, worst: 0.7184}
   activation:
-    origin: measured
-    source: "github.com/microsoft/vidur (h100)"
-    call_s: 2.0361e-06
-    byte_s: [0, 7.0721e-14, 7.0721e-14, 2.6397e-13, 4.2764e-13, 4.8275e-13,
-             4.9543e-13, 4.9543e-13, 5.1203e-13, 5.1203e-13, 5.1203e-13]
-    fit_error: {rows: 102, median: 0.0323, mean: 0.0742, worst: 0.7835}
+    origin: scaled
+    source: "by the peaks, from NVIDIA A100 PCIe 40GB; measured by github.com/sitar-lab/NeuSight (a100-pcie-40)"
+    call_s: 3.0422e-05
+    byte_s: [0, 0, 0, 0, 0, 0,
+             0, 1.5735e-13, 2.7508e-13, 2.9386e-13, 3.2223e-13]
   softmax:
     origin: scaled
     source: "by the peaks, from NVIDIA A100 PCIe 80GB; measured by github.com/sitar-lab/NeuSight (a100-pcie-80)"
@@ -98,12 +98,11 @@ kernels:
     byte_s: [4.407e-15, 4.407e-15, 5.2588e-15, 1.1766e-14, 2.3133e-14, 3.8082e-14,
              5.5587e-14, 7.4742e-14, 1.9293e-13, 3.4389e-13, 3.9392e-13]
   norm_forward:
-    origin: measured
-    source: "github.com/microsoft/vidur (h100)"
-    call_s: 4.3763e-06
-    byte_s: [0, 0, 0, 0, 1.4079e-13, 4.7746e-13,
-             4.8796e-13, 5.1531e-13, 8.1506e-13, 8.6517e-13, 8.6517e-13]
-    fit_error: {rows: 96, median: 0.0574, mean: 0.0776, worst: 0.4184}
+    origin: scaled
+    source: "by the peaks, from NVIDIA H200 SXM 141GB; measured by github.com/NVIDIA/cudnn-frontend (h200)"
+    call_s: 3.0162e-06
+    byte_s: [0, 0, 0, 0, 0, 1.6783e-13,
+             2.7023e-13, 3.6887e-13, 3.6961e-13, 3.6961e-13, 3.6961e-13]
   norm_backward:
     origin: scaled
     source: "by the peaks, from NVIDIA H200 SXM 141GB; measured by github.com/NVIDIA/cudnn-frontend (h200)"

@@ -15,69 +15,70 @@ kernels:
   product_fp32:
     origin: scaled
     source: "by the peaks, from NVIDIA H100 SXM5 80GB; measured by github.com/sitar-lab/NeuSight (h100-sxm)"
-    call_s: 2.0871e-05
-    flop_s: 1.9035e-14
-    value_s: 1.1969e-12
-    overlap: 5.4403
+    call_s: 2.0923e-05
+    flop_s: 1.9037e-14
+    value_s: 1.195e-12
+    byte_s: 2.0834e-13
+    overlap: 7
     last_wave: 1
-    small_tile: 0.22767
+    small_tile: 0.2265
   product_tf32:
     origin: derived
     source: "from product_fp16, by the ratio of their peaks"
-    call_s: 3.1036e-06
-    flop_s: 3.0204e-15
-    value_s: 1.1339e-12
-    byte_s: 2.6605e-13
-    overlap: 4.8163
-    burst: 0.24985
-    last_wave: 0.17613
-    small_tile: 0.5149
+    call_s: 3.1846e-06
+    flop_s: 3.0022e-15
+    value_s: 9.5726e-13
+    byte_s: 2.6326e-13
+    overlap: 4.887
+    burst: 0.20514
+    last_wave: 0.059979
+    small_tile: 1.8687
   product_fp16:
     origin: measured
     source: "github.com/ai-dynamo/aiconfigurator (h200)"
-    call_s: 3.1036e-06
-    flop_s: 1.5102e-15
-    value_s: 5.6697e-13
-    byte_s: 2.6605e-13
-    overlap: 4.8163
-    burst: 0.24985
-    last_wave: 0.17613
-    small_tile: 0.5149
-    fit_error: {rows: 587, median: 0.0828, mean: 0.1201, worst: 0.6758}
+    call_s: 3.1846e-06
+    flop_s: 1.5011e-15
+    value_s: 4.7863e-13
+    byte_s: 2.6326e-13
+    overlap: 4.887
+    burst: 0.20514
+    last_wave: 0.059979
+    small_tile: 1.8687
+    fit_error: {rows: 587, median: 0.0770, mean: 0.1223, worst: 0.7850}
   product_fp8:
     origin: measured
     source: "github.com/ai-dynamo/aiconfigurator (h200)"
-    call_s: 5.5349e-06
-    flop_s: 8.1362e-16
-    value_s: 5.8597e-13
-    cast_s: 1.2353e-12
-    byte_s: 2.9244e-13
-    overlap: 1.0369
-    burst: 0.35
-    last_wave: 1
-    small_tile: 0.91184
-    fit_error: {rows: 99, median: 0.1118, mean: 0.1275, worst: 0.4270}
+    call_s: 6.1783e-06
+    flop_s: 8.4302e-16
+    value_s: 4.2739e-13
+    cast_s: 1.4288e-12
+    byte_s: 3.2756e-13
+    overlap: 1.1067
+    burst: 0.33937
+    last_wave: 0.46995
+    small_tile: 0.78351
+    fit_error: {rows: 99, median: 0.1018, mean: 0.1389, worst: 0.7613}
   attention_forward:
     origin: measured
     source: "github.com/ai-dynamo/aiconfigurator (h200)"
-    call_s: 9.7861e-06
-    flop_s: 1.6055e-15
-    value_s: 4.8567e-14
-    chain_s: 5.1765e-11
-    byte_s: 5.0742e-13
-    overlap: 0.055239
-    burst: 0.28768
-    fit_error: {rows: 296, median: 0.0450, mean: 0.0766, worst: 0.5485}
+    call_s: 9.7857e-06
+    flop_s: 1.6057e-15
+    value_s: 4.8363e-14
+    chain_s: 5.1712e-11
+    byte_s: 5.0726e-13
+    overlap: 0.05458
+    burst: 0.28794
+    fit_error: {rows: 296, median: 0.0449, mean: 0.0765, worst: 0.5485}
   attention_backward:
     origin: measured
     source: "github.com/NVIDIA/cudnn-frontend (h200)"
-    call_s: 7.0534e-07
-    flop_s: 1.703e-15
-    value_s: 2.734e-15
-    byte_s: 2.1338e-12
-    overlap: 0.56364
-    burst: 0.13293
-    fit_error: {rows: 2, median: 0.0417, mean: 0.0417, worst: 0.0496}
+    call_s: 0.00012641
+    flop_s: 1.6739e-15
+    chain_s: 4.4278e-10
+    byte_s: 2.9056e-13
+    overlap: 0.23251
+    burst: 0.35
+    fit_error: {rows: 2, median: 0.0539, mean: 0.0539, worst: 0.0612}
   add:
     origin: scaled
     source: "by the peaks, from NVIDIA H100 SXM5 80GB; measured by github.com/microsoft/vidur (h100)"
@@ -86,10 +87,10 @@ kernels:
              1.347e-13, 1.6266e-13, 1.8685e-13, 2.0143e-13, 2.1663e-13]
   activation:
     origin: scaled
-    source: "by the peaks, from NVIDIA H100 SXM5 80GB; measured by github.com/microsoft/vidur (h100)"
-    call_s: 2.0361e-06
-    byte_s: [0, 4.9357e-14, 4.9357e-14, 1.8423e-13, 2.9846e-13, 3.3692e-13,
-             3.4577e-13, 3.4577e-13, 3.5735e-13, 3.5735e-13, 3.5735e-13]
+    source: "by the peaks, from NVIDIA A100 PCIe 40GB; measured by github.com/sitar-lab/NeuSight (a100-pcie-40)"
+    call_s: 3.0422e-05
+    byte_s: [0, 0, 0, 0, 0, 0,
+             0, 1.0982e-13, 1.9198e-13, 2.0509e-13, 2.2489e-13]
   softmax:
     origin: scaled
     source: "by the peaks, from NVIDIA A100 PCIe 80GB; measured by github.com/sitar-lab/NeuSight (a100-pcie-80)"

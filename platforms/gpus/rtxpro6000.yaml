@@ -15,120 +15,119 @@ kernels:
   product_fp32:
     origin: scaled
     source: "by the peaks, from NVIDIA L4; measured by github.com/sitar-lab/NeuSight (l4)"
-    call_s: 5.1462e-05
-    flop_s: 2.8189e-14
-    value_s: 6.5463e-14
-    byte_s: 2.9098e-13
-    overlap: 0.10229
-    burst: 0.14608
-    last_wave: 0.0056721
-    small_tile: 0.71028
-    unaligned: 0.037806
+    call_s: 4.8478e-05
+    flop_s: 2.8508e-14
+    byte_s: 4.6805e-13
+    overlap: 0.47145
+    burst: 0.11585
+    last_wave: 0.0080221
+    small_tile: 0.70566
+    unaligned: 0.03793
   product_tf32:
     origin: derived
     source: "from product_fp16, by the ratio of their peaks"
-    call_s: 2.4377e-06
-    flop_s: 4.8789e-15
-    value_s: 4.41e-13
-    byte_s: 6.3916e-13
-    overlap: 0.5488
-    last_wave: 0.25927
-    small_tile: 0.16857
+    call_s: 2.5705e-06
+    flop_s: 4.7821e-15
+    value_s: 1.3083e-12
+    byte_s: 6.9702e-13
+    overlap: 2.3198
+    last_wave: 0.66584
+    small_tile: 0.28176
   product_fp16:
     origin: measured
     source: "github.com/ai-dynamo/aiconfigurator (rtx-pro-6000)"
-    call_s: 2.4377e-06
-    flop_s: 2.4395e-15
-    value_s: 2.205e-13
-    byte_s: 6.3916e-13
-    overlap: 0.5488
-    last_wave: 0.25927
-    small_tile: 0.16857
-    fit_error: {rows: 608, median: 0.1219, mean: 0.1861, worst: 2.0138}
+    call_s: 2.5705e-06
+    flop_s: 2.391e-15
+    value_s: 6.5415e-13
+    byte_s: 6.9702e-13
+    overlap: 2.3198
+    last_wave: 0.66584
+    small_tile: 0.28176
+    fit_error: {rows: 608, median: 0.1200, mean: 0.1879, worst: 1.2665}
   product_fp8:
     origin: measured
     source: "github.com/ai-dynamo/aiconfigurator (rtx-pro-6000)"
-    call_s: 5.8219e-06
-    flop_s: 1.3664e-15
-    cast_s: 1.4063e-12
-    byte_s: 4.451e-13
-    overlap: 0.85187
-    burst: 0.15126
-    last_wave: 1
-    small_tile: 2.2668
-    fit_error: {rows: 100, median: 0.1317, mean: 0.2033, worst: 0.7898}
+    call_s: 7.1299e-06
+    flop_s: 1.3376e-15
+    cast_s: 2.1495e-12
+    byte_s: 8.1333e-13
+    overlap: 7
+    last_wave: 0.27783
+    small_tile: 2.6717
+    fit_error: {rows: 100, median: 0.1276, mean: 0.2161, worst: 0.9277}
   attention_forward:
     origin: measured
     source: "github.com/ai-dynamo/aiconfigurator (rtx-pro-6000)"
-    call_s: 7.3658e-06
-    flop_s: 4.6276e-15
-    value_s: 8.6152e-13
-    chain_s: 1.1865e-10
-    byte_s: 4.395e-13
-    overlap: 0.058632
-    fit_error: {rows: 311, median: 0.0486, mean: 0.1136, worst: 0.6111}
+    call_s: 7.334e-06
+    flop_s: 4.6806e-15
+    value_s: 8.7078e-13
+    chain_s: 1.2312e-10
+    byte_s: 5.5099e-13
+    overlap: 0.22286
+    fit_error: {rows: 311, median: 0.0505, mean: 0.1152, worst: 0.6421}
   attention_backward:
     origin: derived
     source: "from attention_forward, at 3.2 times its time"
-    call_s: 7.3658e-06
-    flop_s: 5.9233e-15
-    value_s: 1.1027e-12
-    chain_s: 1.5187e-10
-    byte_s: 4.395e-13
-    overlap: 0.058632
+    call_s: 7.334e-06
+    flop_s: 5.9911e-15
+    value_s: 1.1146e-12
+    chain_s: 1.576e-10
+    byte_s: 5.5099e-13
+    overlap: 0.22286
   add:
     origin: scaled
     source: "by the peaks, from NVIDIA L4; measured by github.com/sitar-lab/NeuSight (l4)"
-    call_s: 7.9307e-06
-    byte_s: [4.4023e-13, 4.5904e-13, 4.9641e-13, 5.386e-13, 5.7496e-13, 6.0326e-13,
-             6.265e-13, 6.4882e-13, 6.7307e-13, 7.0026e-13, 7.1483e-13]
+    call_s: 7.9235e-06
+    byte_s: [4.3979e-13, 4.5846e-13, 4.9559e-13, 5.3759e-13, 5.7399e-13, 6.0234e-13,
+             6.2573e-13, 6.4824e-13, 6.7283e-13, 7.0026e-13, 7.1483e-13]
   activation:
     origin: scaled
     source: "by the peaks, from NVIDIA L4; measured by github.com/sitar-lab/NeuSight (l4)"
-    call_s: 2.1988e-05
-    byte_s: [4.3734e-13, 4.5879e-13, 5.0013e-13, 5.4559e-13, 5.8416e-13, 6.1386e-13,
-             6.3812e-13, 6.6121e-13, 6.8619e-13, 7.047e-13, 7.1049e-13]
+    call_s: 2.1953e-05
+    byte_s: [4.3689e-13, 4.582e-13, 4.9931e-13, 5.4468e-13, 5.833e-13, 6.1314e-13,
+             6.3759e-13, 6.6097e-13, 6.8623e-13, 7.0475e-13, 7.1049e-13]
   softmax:
     origin: scaled
     source: "by the peaks, from NVIDIA L4; measured by github.com/sitar-lab/NeuSight (l4)"
-    call_s: 1.4785e-05
+    call_s: 1.4696e-05
     byte_s: [0, 0, 0, 0, 0, 0,
-             0, 0, 6.0885e-13, 7.0933e-13, 7.0933e-13]
+             0, 0, 6.0924e-13, 7.0938e-13, 7.0938e-13]
   norm_forward:
     origin: scaled
     source: "by the peaks, from NVIDIA L4; measured by github.com/sitar-lab/NeuSight (l4)"
+    call_s: 2e-06
     byte_s: [0, 0, 0, 0, 0, 0,
-             0, 0, 6.9477e-13, 7.2794e-13, 7.2794e-13]
+             0, 0, 6.8932e-13, 7.2712e-13, 7.2712e-13]
   norm_backward:
     origin: derived
     source: "from add, at the same time a byte"
-    call_s: 7.9307e-06
-    byte_s: [4.4023e-13, 4.5904e-13, 4.9641e-13, 5.386e-13, 5.7496e-13, 6.0326e-13,
-             6.265e-13, 6.4882e-13, 6.7307e-13, 7.0026e-13, 7.1483e-13]
+    call_s: 7.9235e-06
+    byte_s: [4.3979e-13, 4.5846e-13, 4.9559e-13, 5.3759e-13, 5.7399e-13, 6.0234e-13,
+             6.2573e-13, 6.4824e-13, 6.7283e-13, 7.0026e-13, 7.1483e-13]
   adam:
     origin: derived
     source: "from add, at the same time a byte"
-    call_s: 7.9307e-06
-    byte_s: [4.4023e-13, 4.5904e-13, 4.9641e-13, 5.386e-13, 5.7496e-13, 6.0326e-13,
-             6.265e-13, 6.4882e-13, 6.7307e-13, 7.0026e-13, 7.1483e-13]
+    call_s: 7.9235e-06
+    byte_s: [4.3979e-13, 4.5846e-13, 4.9559e-13, 5.3759e-13, 5.7399e-13, 6.0234e-13,
+             6.2573e-13, 6.4824e-13, 6.7283e-13, 7.0026e-13, 7.1483e-13]
   update:
     origin: derived
     source: "from add, at the same time a byte"
-    call_s: 7.9307e-06
-    byte_s: [4.4023e-13, 4.5904e-13, 4.9641e-13, 5.386e-13, 5.7496e-13, 6.0326e-13,
-             6.265e-13, 6.4882e-13, 6.7307e-13, 7.0026e-13, 7.1483e-13]
+    call_s: 7.9235e-06
+    byte_s: [4.3979e-13, 4.5846e-13, 4.9559e-13, 5.3759e-13, 5.7399e-13, 6.0234e-13,
+             6.2573e-13, 6.4824e-13, 6.7283e-13, 7.0026e-13, 7.1483e-13]
   reduction:
     origin: derived
     source: "from add, at the same time a byte"
-    call_s: 7.9307e-06
-    byte_s: [4.4023e-13, 4.5904e-13, 4.9641e-13, 5.386e-13, 5.7496e-13, 6.0326e-13,
-             6.265e-13, 6.4882e-13, 6.7307e-13, 7.0026e-13, 7.1483e-13]
+    call_s: 7.9235e-06
+    byte_s: [4.3979e-13, 4.5846e-13, 4.9559e-13, 5.3759e-13, 5.7399e-13, 6.0234e-13,
+             6.2573e-13, 6.4824e-13, 6.7283e-13, 7.0026e-13, 7.1483e-13]
   factorisation:
     origin: assumed
     source: "from add, at 1.7 times its time a byte"
-    call_s: 7.9307e-06
+    call_s: 7.9235e-06
     chain_s: 5e-07
     barrier_s: 3e-06
-    byte_s: [7.4838e-13, 7.8037e-13, 8.439e-13, 9.1562e-13, 9.7742e-13, 1.0255e-12,
-             1.065e-12, 1.103e-12, 1.1442e-12, 1.1904e-12, 1.2152e-12]
+    byte_s: [7.4764e-13, 7.7937e-13, 8.4251e-13, 9.139e-13, 9.7578e-13, 1.024e-12,
+             1.0637e-12, 1.102e-12, 1.1438e-12, 1.1904e-12, 1.2152e-12]
     overlap: 1.5

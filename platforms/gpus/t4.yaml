@@ -14,28 +14,28 @@ kernels:
   product_fp32:
     origin: measured
     source: "github.com/baidu-research/DeepBench (t4), github.com/sitar-lab/NeuSight (t4)"
-    call_s: 3.4217e-05
-    flop_s: 2.5882e-13
-    byte_s: 5.5073e-12
-    overlap: 2.4774
+    call_s: 3.427e-05
+    flop_s: 2.5886e-13
+    byte_s: 5.5615e-12
+    overlap: 2.5205
     burst: 0.35
-    last_wave: 0.048741
-    small_tile: 0.1543
-    unaligned: 0.14235
-    fit_error: {rows: 827, median: 0.1240, mean: 0.1584, worst: 1.2779}
+    last_wave: 0.049445
+    small_tile: 0.14945
+    unaligned: 0.1427
+    fit_error: {rows: 827, median: 0.1240, mean: 0.1586, worst: 1.2828}
   product_fp16:
     origin: measured
     source: "github.com/baidu-research/DeepBench (t4)"
-    call_s: 7.2974e-06
-    flop_s: 2.3549e-14
-    value_s: 9.0839e-12
-    byte_s: 3.7212e-12
-    overlap: 0.88357
-    burst: 0.26069
-    last_wave: 0.4365
-    small_tile: 0.069408
-    unaligned: 0.0073361
-    fit_error: {rows: 31, median: 0.0528, mean: 0.1056, worst: 0.5074}
+    call_s: 7.3013e-06
+    flop_s: 2.3524e-14
+    value_s: 9.1864e-12
+    byte_s: 3.721e-12
+    overlap: 0.88069
+    burst: 0.26233
+    last_wave: 0.43157
+    small_tile: 0.06802
+    unaligned: 0.0075213
+    fit_error: {rows: 31, median: 0.0530, mean: 0.1055, worst: 0.5076}
   add:
     origin: measured
     source: "github.com/sitar-lab/NeuSight (t4)"

@@ -14,26 +14,25 @@ kernels:
   product_fp32:
     origin: measured
     source: "github.com/sitar-lab/NeuSight (v100-pcie)"
-    call_s: 4.5951e-05
-    flop_s: 7.418e-14
-    byte_s: 1.4923e-12
-    overlap: 0.98477
-    last_wave: 0.14249
-    small_tile: 0.064492
-    unaligned: 0.054969
-    fit_error: {rows: 806, median: 0.0709, mean: 0.1006, worst: 0.5343}
+    call_s: 4.5996e-05
+    flop_s: 7.4201e-14
+    byte_s: 1.4918e-12
+    overlap: 0.9812
+    last_wave: 0.13798
+    small_tile: 0.064339
+    unaligned: 0.055058
+    fit_error: {rows: 806, median: 0.0712, mean: 0.1006, worst: 0.5342}
   product_fp16:
     origin: scaled
     source: "by the peaks, from NVIDIA V100 SXM2 16GB; measured by github.com/baidu-research/DeepBench (v100-sxm2)"
-    call_s: 6.4395e-06
-    flop_s: 9.9667e-15
+    call_s: 6.5479e-06
+    flop_s: 9.9964e-15
     value_s: 3.205e-12
-    byte_s: 9.2072e-13
-    overlap: 0.5539
-    burst: 0.0039335
-    last_wave: 0.12148
-    small_tile: 0.87052
-    unaligned: 0.0010358
+    byte_s: 1.1111e-12
+    overlap: 0.74173
+    burst: 0.0018523
+    last_wave: 0.11887
+    small_tile: 0.78812
   add:
     origin: measured
     source: "github.com/sitar-lab/NeuSight (v100-pcie)"

@@ -14,29 +14,25 @@ kernels:
   product_fp32:
     origin: measured
     source: "github.com/baidu-research/DeepBench (v100-sxm2)"
-    call_s: 1.2118e-05
-    flop_s: 7.1913e-14
-    value_s: 4.584e-12
-    byte_s: 4.7265e-13
-    overlap: 0.095359
-    burst: 0.026028
-    last_wave: 0.0057523
-    small_tile: 0.014083
-    unaligned: 0.021282
-    fit_error: {rows: 31, median: 0.0616, mean: 0.0993, worst: 0.4213}
+    call_s: 1.2059e-05
+    flop_s: 7.2842e-14
+    value_s: 4.8098e-12
+    byte_s: 1.1111e-12
+    overlap: 1.0389
+    unaligned: 0.024784
+    fit_error: {rows: 31, median: 0.0700, mean: 0.1052, worst: 0.4183}
   product_fp16:
     origin: measured
     source: "github.com/baidu-research/DeepBench (v100-sxm2)"
-    call_s: 6.4395e-06
-    flop_s: 8.9302e-15
+    call_s: 6.5479e-06
+    flop_s: 8.9568e-15
     value_s: 2.8717e-12
-    byte_s: 9.2072e-13
-    overlap: 0.5539
-    burst: 0.0039335
-    last_wave: 0.12148
-    small_tile: 0.87052
-    unaligned: 0.0010358
-    fit_error: {rows: 31, median: 0.0591, mean: 0.1104, worst: 0.6366}
+    byte_s: 1.1111e-12
+    overlap: 0.74173
+    burst: 0.0018523
+    last_wave: 0.11887
+    small_tile: 0.78812
+    fit_error: {rows: 31, median: 0.0586, mean: 0.1122, worst: 0.5951}
   add:
     origin: scaled
     source: "by the peaks, from NVIDIA V100 PCIe 16GB; measured by github.com/sitar-lab/NeuSight (v100-pcie)"

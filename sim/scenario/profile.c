@@ -1,6 +1,14 @@
 #include "scenario/profile.h"
 
+#include <glib.h>
 #include <math.h>
+
+void pd_profile_rescale(PdProfile *profile, pk_peaks peaks)
+{
+    const char *from = profile->device != NULL ? profile->device : profile->like;
+    g_autofree char *shortened = g_utf8_substring(from, 0, MIN(g_utf8_strlen(from, -1), 40));
+    pk_cost_rescale(&profile->costs, &peaks, shortened);
+}
 
 double pd_profile_speed(const PdProfile *profile)
 {

@@ -13,6 +13,9 @@ typedef struct {
     pk_cost_model costs; /* with the speedup applied */
 } PdProfile;
 
+/* Makes its costs those of another device, with these peaks. Measured parts become scaled ones. */
+void pd_profile_rescale(PdProfile *profile, pk_peaks peaks);
+
 /* One figure for comparing devices on a model that is known only by its times: the geometric mean
  * of the rates of long fp32 products and of passes over memory. 0 if it lacks either. */
 double pd_profile_speed(const PdProfile *profile);

@@ -204,6 +204,18 @@ static void a_workload_without_times_for_a_gpu_is_scaled_from_the_nearest(void)
         strstr(pd_json_get_text(json_object_get(run, "compute_basis"), "h100"), "a100"));
 }
 
+static void a_speedup_divides_scaled_times_whole_and_a_variant_is_one_by_any_name(void)
+{
+    const char *workload = "gradient: 1MB, compute: {a100: {fixed: 50ms, per_sample: 1ms}, v100: "
+                           "{fixed: 9ms, per_sample: 7ms}}";
+    Times usual = times_of("l40s", "", workload);
+    Times fast = times_of("x", "x: {like: l40s, speedup: 2}", workload);
+    assert_near(usual.fixed_s, 50e-3, 1e-9);
+    assert_near(fast.fixed_s, usual.fixed_s / 2, 1e-9);
+    assert_near(fast.sample_s, usual.sample_s / 2, 1e-9);
+    assert_near(times_of("x", "x: v100-pcie", workload).sample_s, 7e-3 * 15.7 / 14.1, 1e-9);
+}
+
 /* Rows of github.com/sitar-lab/NeuSight (MIT): forward and backward passes of OPT 1.3B in fp32. */
 static void shipped_profiles_predict_whole_steps(void)
 {
@@ -307,10 +319,12 @@ static void what_cannot_run_is_refused_with_its_cause(void)
     assert_refused("x", "x: gone.yaml", "shape: " MLP, "*one.yaml:3: *gone.yaml*");
     assert_refused("x", "x: {like: a100, speedup: 0}", "shape: " MLP, "*speedup*too small*");
     assert_refused("x", "x: h100", "gradient: 1MB, compute: {odd: {fixed: 1ms}}",
-                   "*no times*'x' or for 'h100'*");
+                   "*no times*'x'*none can be scaled*");
     assert_refused("epyc-core", "", "gradient: 1MB, compute: {t4: {fixed: 1ms}}", "*no times*");
     assert_refused("x", "x: {like: odd, bandwidth: 1TB/s}", "shape: " MLP,
                    "*'odd' has no profile*");
+    assert_refused("x", "x: {like: plain.yaml, fp32_tflops: 9}", "shape: " MLP,
+                   "*not state the peak*");
     assert_refused("x", "x: {fp32_tflops: 1}", "shape: " MLP, "*needs 'bandwidth'*");
     assert_refused("x", "x: {kernels: {add: {call_s: 0}}}", "shape: " MLP, "*'add' are all 0*");
     assert_refused("a100", "", "shape: {" GPT2_KEYS ", precision: fp8}",
@@ -332,6 +346,7 @@ int main(int argc, char **argv)
     ADD_TEST(like_may_change_any_figure);
     ADD_TEST(a_run_reports_the_weakest_origin);
     ADD_TEST(a_workload_without_times_for_a_gpu_is_scaled_from_the_nearest);
+    ADD_TEST(a_speedup_divides_scaled_times_whole_and_a_variant_is_one_by_any_name);
     ADD_TEST(shipped_profiles_predict_whole_steps);
     ADD_TEST(every_shipped_profile_loads_and_stays_below_its_peaks);
     ADD_TEST(shipped_types_need_no_entry_and_newer_ones_are_faster);

@@ -107,6 +107,39 @@ static void a_known_gpu_keeps_the_shipped_parts_that_were_not_timed(void)
         strstr(pd_json_get_text(part_of(result, "product_fp16"), "source"), "table.csv"));
 }
 
+static void parts_of_another_device_are_not_called_measured(void)
+{
+    write_table("My Card", "");
+    json_auto_t *result = paddock_json("calibrate kernels table.csv --gpu 'my card' --like h100");
+    g_assert_cmpstr(pd_json_get_text(result, "device"), ==, "My Card");
+    g_assert_cmpstr(pd_json_get_text(part_of(result, "product_fp32"), "origin"), ==, "scaled");
+    write_table("A100 MIG 1g.10gb", "");
+    json_auto_t *slice = paddock_json("calibrate kernels table.csv --gpu 'A100 MIG 1g.10gb'");
+    g_assert_true(json_is_null(json_object_get(slice, "memory_bytes")));
+}
+
+/* Rows that take one call's time say nothing of an H100's 989 TFLOP/s and 3.35 TB/s. */
+static void small_rows_do_not_decide_the_rates_of_large_sizes(void)
+{
+    g_autoptr(GString) table = g_string_new(HEADER "\n");
+    for (int side = 32; side <= 160; side += 32) {
+        g_string_append_printf(table, "h100,gemm,bf16,1,%d,%d,%d,5e-6\n", side, side, side);
+        g_string_append_printf(table, "h100,add,fp32,1,%d,%d,0,5e-6\n", side, side);
+    }
+    write_file("small.csv", "%s", table->str);
+    write_file("large.csv",
+               HEADER "\nh100,gemm,bf16,1,16384,16384,16384,\n"
+                      "h100,gemm,bf16,1,1,16384,16384,\nh100,add,fp32,1,16384,16384,0,\n");
+    json_auto_t *result = paddock_json("calibrate kernels small.csv --predict large.csv");
+    double least_s[] = {2 * pow(16384, 3) / 989e12, 2 * pow(16384, 2) / 3.35e12,
+                        12 * pow(16384, 2) / 3.35e12};
+    for (size_t i = 0; i < G_N_ELEMENTS(least_s); i++) {
+        const json_t *row = json_array_get(json_object_get(result, "predictions"), i);
+        assert_near(pd_json_get(row, "time_s"), 1.3 * least_s[i], 0.24);
+        g_assert_cmpstr(pd_json_get_text(row, "origin"), ==, "assumed");
+    }
+}
+
 static void a_part_stands_for_the_library_with_most_rows(void)
 {
     g_autoptr(GString) table = g_string_new(HEADER ",impl\n");
@@ -150,11 +183,16 @@ static void a_bad_row_is_refused_with_its_line(void)
 static void what_is_unclear_or_too_little_is_refused(void)
 {
     write_table("toy", "");
-    paddock_fails(2, "*table.csv: --gpu*other, toy*", "calibrate kernels table.csv");
+    paddock_fails(2, "*table.csv: *other, toy; choose one with --gpu*",
+                  "calibrate kernels table.csv");
     paddock_fails(2, "*no table has a row of 'tyo'*",
                   "calibrate kernels table.csv --gpu toy --gpu tyo");
     write_file("short.csv", "gpu,kernel,dtype,batch,m,n,time_s\ntoy,gemm,fp16,1,8,8,1e-5\n");
     paddock_fails(2, "*short.csv:1: *k*", "calibrate kernels short.csv");
+    g_autoptr(GString) in_ms = g_string_new(HEADER "\n");
+    append_products(in_ms, "a100", 1000, "");
+    write_file("ms.csv", "%s", in_ms->str);
+    paddock_fails(2, "*ms.csv:2: *must be in seconds*", "calibrate kernels ms.csv");
     write_file("few.csv", HEADER "\ntoy,gemm,fp16,1,8,8,8,1e-5\n");
     paddock_fails(2, "*too few rows*", "calibrate kernels few.csv");
     write_file("wide.csv", HEADER "\ntoy,gemm,fp32,1,8,8,8,\n");
@@ -169,6 +207,8 @@ int main(int argc, char **argv)
     ADD_TEST(another_sources_times_give_the_error_of_the_predictions);
     ADD_TEST(the_profile_runs_and_says_where_each_part_is_from);
     ADD_TEST(a_known_gpu_keeps_the_shipped_parts_that_were_not_timed);
+    ADD_TEST(parts_of_another_device_are_not_called_measured);
+    ADD_TEST(small_rows_do_not_decide_the_rates_of_large_sizes);
     ADD_TEST(a_part_stands_for_the_library_with_most_rows);
     ADD_TEST(a_bad_row_is_refused_with_its_line);
     ADD_TEST(what_is_unclear_or_too_little_is_refused);

@@ -99,6 +99,22 @@ const char *pk_origin_name(pk_origin origin);
 /* The precision whose peak limits a part's compute. */
 pk_precision pk_kernel_precision(pk_kernel kernel);
 
+/* The families of parts: products, attention, and passes over memory. */
+static inline bool pk_kernel_is_product(pk_kernel kernel)
+{
+    return kernel <= PK_KERNEL_PRODUCT_FP8;
+}
+
+static inline bool pk_kernel_is_attention(pk_kernel kernel)
+{
+    return kernel >= PK_KERNEL_ATTENTION_FORWARD && kernel <= PK_KERNEL_ATTENTION_BACKWARD_FP32;
+}
+
+static inline bool pk_kernel_is_pass(pk_kernel kernel)
+{
+    return kernel >= PK_KERNEL_ADD && kernel <= PK_KERNEL_REDUCTION;
+}
+
 /* Counting work. */
 
 typedef struct {

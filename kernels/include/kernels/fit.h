@@ -25,6 +25,7 @@ typedef struct {
 
 /* Fits each part that the measurements cover, and credits it to `source`. One size in five is left
  * out, evenly from the least work to the most; `left_out`, unless NULL, gets a flag for each row.
+ * A GPU's part is only `assumed` if none of its rows is large enough to show its rate.
  *
  * The caller sets `fit->model` first: its peaks, memory and launch time, and any parts that may
  * stand in for those that are not covered. The rest are worked out by pk_cost_complete. */

@@ -11,6 +11,10 @@
 /* Assumed: about twice the usual error, in docs/validation.md. */
 static const double tolerable_error = 0.2;
 
+enum {
+    MOST_PRINTED_ROWS = 100
+};
+
 static void print_error(const json_t *miss, const char *figure)
 {
     if (json_is_object(miss)) {
@@ -71,7 +75,7 @@ static void print_predictions(const json_t *result)
         printf("\n%6s  %-14s %-5s %12s %12s %12s  %s\n", "Line", "Kernel", "", "Predicted",
                "Sustained", "Measured", "Origin");
     }
-    for (size_t i = 0; i < json_array_size(predictions); i++) {
+    for (size_t i = 0; i < MIN(json_array_size(predictions), MOST_PRINTED_ROWS); i++) {
         const json_t *row = json_array_get(predictions, i);
         double measured_s = pd_json_get(row, "measured_s");
         printf("%6.0f  %-14s %-5s %12s %12s %12s  %s\n", pd_json_get(row, "line"),
@@ -80,6 +84,10 @@ static void print_predictions(const json_t *result)
                pd_quantity_text(pd_json_get(row, "sustained_s"), PD_SECONDS).text,
                isnan(measured_s) ? "-" : pd_quantity_text(measured_s, PD_SECONDS).text,
                pd_json_get_text(row, "origin"));
+    }
+    if (json_array_size(predictions) > MOST_PRINTED_ROWS) {
+        printf("... and %zu more, which --json gives\n",
+               json_array_size(predictions) - MOST_PRINTED_ROWS);
     }
     const json_t *all = json_object_get(result, "predicted");
     const json_t *large = json_object_get(result, "predicted_large");
@@ -109,6 +117,11 @@ static void warn(const json_t *result, bool writes)
         double median = pd_json_get(json_object_get(part, "left_out"), "median");
         if (json_is_false(json_object_get(part, "fitted")) && pd_json_get(part, "rows") > 0) {
             pd_print_warning("the rows of '%s' have too few sizes to fit, and were not used",
+                             pd_json_get_text(part, "name"));
+        } else if (pd_json_get(part, "rows") > 0 &&
+                   strcmp(pd_json_get_text(part, "origin"), "measured") != 0) {
+            pd_print_warning("the rows of '%s' are too small to show its rate on large sizes, so "
+                             "that is assumed; add larger ones",
                              pd_json_get_text(part, "name"));
         } else if (median > tolerable_error) {
             pd_print_warning(

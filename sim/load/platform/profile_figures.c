@@ -102,9 +102,7 @@ static void apply_peaks(const ProfileKeys *keys, PdProfile *profile)
     bool had_peaks = costs->peaks.flops_per_s[PK_FP32] > 0 || costs->peaks.memory_bytes_per_s > 0;
     pk_peaks peaks = changed_peaks(costs->peaks, keys);
     if (is_other_device || (had_peaks && gives_a_peak(keys))) {
-        const char *from = profile->device != NULL ? profile->device : profile->like;
-        g_autofree char *shortened = g_utf8_substring(from, 0, MIN(g_utf8_strlen(from, -1), 40));
-        pk_cost_rescale(costs, &peaks, shortened);
+        pd_profile_rescale(profile, peaks);
     }
     costs->peaks = peaks;
 }
@@ -126,9 +124,28 @@ static void apply_kind(const ProfileKeys *keys, pk_cost_model *costs)
     }
 }
 
+/* Whether a peak is given for rates whose own peak is unknown, so that there is no ratio. */
+static bool has_unscalable_peak(const ProfileKeys *keys, const pk_cost_model *costs)
+{
+    bool has_passes = costs->parts[PK_KERNEL_ADD].origin != PK_ORIGIN_ABSENT;
+    bool found = !isnan(keys->bandwidth) && has_passes && costs->peaks.memory_bytes_per_s == 0;
+    for (pk_kernel kernel = 0; pk_kernel_is_product(kernel); kernel++) {
+        pk_precision precision = pk_kernel_precision(kernel);
+        found |= keys->tflops[precision] > 0 && costs->parts[kernel].origin != PK_ORIGIN_ABSENT &&
+                 costs->peaks.flops_per_s[precision] == 0;
+    }
+    return found;
+}
+
 static bool check_enough(const PdNode *map, const ProfileKeys *keys, const PdProfile *profile,
                          GError **error)
 {
+    if (keys->like != NULL && has_unscalable_peak(keys, &profile->costs)) {
+        return pd_refuse_at(error, map->place,
+                            "'%s' does not state the peak that this would change; add its own to "
+                            "its file, or give a 'speedup'",
+                            profile->like);
+    }
     if (keys->like != NULL) {
         bool changes_costs = gives_a_peak(keys) || keys->kernels != NULL || !isnan(keys->launch_s);
         return profile->has_costs || !changes_costs ||

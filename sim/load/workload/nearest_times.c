@@ -2,6 +2,7 @@
 
 #include "base/arrays.h"
 #include "base/intern.h"
+#include "base/quantity.h"
 #include "load/platform/profile_file.h"
 
 #include <math.h>
@@ -36,6 +37,11 @@ static PdPassCurve scaled_curve(const PdPassCurve *curve, double speedup, double
                                             : curve->max_batch);
 }
 
+static bool has_tf32(const PdProfile *profile)
+{
+    return profile->costs.parts[PK_KERNEL_PRODUCT_TF32].origin != PK_ORIGIN_ABSENT;
+}
+
 /* Times under a shipped name are of that real device, whatever the platform makes of the name. */
 static bool profile_of_times(const PdPlatform *platform, const char *type, PdProfile *profile,
                              GError **error)
@@ -54,7 +60,9 @@ bool pd_nearest_times(const PdWorkload *workload, const PdPlatform *platform,
                       const PdProfile *profile, PdComputeModel *model, GError **error)
 {
     const PdComputeModel *nearest = NULL;
-    double least_distance = log(most_speed_ratio);
+    double least_distance = INFINITY;
+    /* The platform's speedup divides all of a time, so it is left to the caller. */
+    double speed = pd_profile_speed(profile) / profile->speedup;
     double speedup = 1;
     double memory_share = 1;
     for (guint i = 0; i < workload->compute->len; i++) {
@@ -63,12 +71,18 @@ bool pd_nearest_times(const PdWorkload *workload, const PdPlatform *platform,
         if (!profile_of_times(platform, known->gpu_type, &other, error)) {
             return false;
         }
-        if (pd_profile_speed(&other) == 0 || pd_profile_speed(profile) == 0) {
+        if (pd_profile_speed(&other) == 0 || speed == 0) {
             continue;
         }
-        double ratio = pd_profile_speed(profile) / pd_profile_speed(&other);
-        if (fabs(log(ratio)) < least_distance) {
-            least_distance = fabs(log(ratio));
+        double ratio = speed / pd_profile_speed(&other);
+        double distance = fabs(log(ratio));
+        if (distance > log(most_speed_ratio)) {
+            continue;
+        }
+        /* Frameworks run fp32 models partly in tf32 where they can, so GPUs with it are a kind. */
+        distance += has_tf32(&other) == has_tf32(profile) ? 0 : log(most_speed_ratio);
+        if (distance < least_distance) {
+            least_distance = distance;
             nearest = known;
             speedup = ratio;
             bool knows_memory = profile->costs.memory_bytes > 0 && other.costs.memory_bytes > 0;
@@ -81,8 +95,10 @@ bool pd_nearest_times(const PdWorkload *workload, const PdPlatform *platform,
         model->gpu_type = profile->gpu_type;
         model->curve = scaled_curve(&nearest->curve, speedup, memory_share);
         model->origin = PD_TIMES_ESTIMATED;
-        model->basis = pd_intern("scaled from the workload's times for %s, at %.2f times its speed",
-                                 nearest->gpu_type, speedup);
+        model->basis =
+            pd_intern("the workload's times for %s, with all but their fixed %s divided by %.3g",
+                      nearest->gpu_type,
+                      pd_quantity_text(fixed_s(&nearest->curve), PD_SECONDS).text, speedup);
     }
     return true;
 }

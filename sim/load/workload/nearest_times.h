@@ -5,6 +5,7 @@
 #include "scenario/platform.h"
 #include "scenario/workload.h"
 
-/* Leaves `model->gpu_type` NULL if no type with times has a profile within ten times the speed. */
+/* Leaves `model->gpu_type` NULL if no type with times has a profile within ten times the speed. The
+ * profile's `speedup` is not applied. */
 bool pd_nearest_times(const PdWorkload *workload, const PdPlatform *platform,
                       const PdProfile *profile, PdComputeModel *model, GError **error);

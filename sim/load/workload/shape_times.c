@@ -55,7 +55,7 @@ static bool refuse_absent(const PdShape *shape, const PdProfile *profile, pk_ker
 {
     const pk_cost_part *parts = profile->costs.parts;
     const char *advice = "add timings of it, or the device's peaks";
-    if (shape->kind == PD_SHAPE_TRANSFORMER && kernel <= PK_KERNEL_PRODUCT_FP8) {
+    if (shape->kind == PD_SHAPE_TRANSFORMER && pk_kernel_is_product(kernel)) {
         if (parts[PK_KERNEL_PRODUCT_FP16].origin != PK_ORIGIN_ABSENT) {
             advice = "give the shape 'precision: mixed'";
         } else if (parts[PK_KERNEL_PRODUCT_FP32].origin != PK_ORIGIN_ABSENT) {

@@ -23,8 +23,10 @@ static PdComputeModel sped_up(const PdComputeModel *base, const PdProfile *profi
     model.reduce_s_per_byte /= profile->speedup;
     if (profile->speedup != 1 || strcmp(profile->like, profile->gpu_type) != 0) {
         model.origin = PD_TIMES_ESTIMATED;
-        model.basis = pd_intern("the workload's times for %s, divided by %.3g", profile->like,
-                                profile->speedup);
+        model.basis = base->basis != NULL
+                          ? pd_intern("%s; then all divided by %.3g", base->basis, profile->speedup)
+                          : pd_intern("the workload's times for %s, divided by %.3g",
+                                      base->gpu_type, profile->speedup);
     }
     return model;
 }
@@ -53,6 +55,45 @@ static bool refuse_type(const PdWorkload *workload, const PdProfile *profile, GE
                      workload->name, type, alias, advice);
 }
 
+static bool from_nearest(const PdWorkload *workload, const PdPlatform *platform,
+                         const PdProfile *profile, PdComputeModel *model, GError **error)
+{
+    if (!pd_nearest_times(workload, platform, profile, model, error)) {
+        return false;
+    }
+    if (model->gpu_type == NULL) {
+        return pd_refuse(error,
+                         "'%s' has no times for the GPU type '%s' under 'compute', and none can be "
+                         "scaled to it: that needs fp32 rates in its profile, and times for a type "
+                         "with a profile within 10 times its speed",
+                         workload->name, profile->gpu_type);
+    }
+    if (profile->speedup != 1) {
+        PdComputeModel unscaled = *model;
+        *model = sped_up(&unscaled, profile);
+        g_free((void *)unscaled.curve.knot);
+    }
+    return true;
+}
+
+/* A type that is like a shipped variant is also like that variant's model. */
+static bool follow_variant(const PdWorkload *workload, PdProfile *profile, GError **error)
+{
+    if (pd_workload_compute(workload, profile->like) != NULL ||
+        strcmp(profile->like, profile->gpu_type) == 0) {
+        return true;
+    }
+    PdProfile variant;
+    if (!pd_profile_shipped(profile->like, &variant, error)) {
+        return false;
+    }
+    if (pd_workload_compute(workload, variant.like) != NULL) {
+        profile->like = variant.like;
+        profile->speedup *= variant.speedup;
+    }
+    return true;
+}
+
 /* Adds the type's times to `derived`, unless the workload's own stand. */
 static bool derive(const PdWorkload *workload, const PdPlatform *platform, const char *type,
                    GArray *derived, GError **error)
@@ -63,7 +104,8 @@ static bool derive(const PdWorkload *workload, const PdPlatform *platform, const
         return true;
     }
     PdProfile profile = listed != NULL ? *listed : (PdProfile){0};
-    if (listed == NULL && !pd_profile_shipped(type, &profile, error)) {
+    if (listed != NULL ? !follow_variant(workload, &profile, error)
+                       : !pd_profile_shipped(type, &profile, error)) {
         return false;
     }
     const PdComputeModel *base = pd_workload_compute(workload, profile.like);
@@ -71,16 +113,17 @@ static bool derive(const PdWorkload *workload, const PdPlatform *platform, const
     bool is_sound = true;
     if (base != NULL) {
         model = sped_up(base, &profile);
-    } else if (profile.has_costs && workload->shape.kind != PD_SHAPE_NONE) {
+    } else if (!profile.has_costs) {
+        is_sound = refuse_type(workload, &profile, error);
+    } else if (workload->shape.kind != PD_SHAPE_NONE) {
         is_sound = pd_shape_times(workload, &profile, &model, error);
-    } else if (profile.has_costs) {
-        is_sound = pd_nearest_times(workload, platform, &profile, &model, error);
+    } else {
+        /* A shipped variant's speedup only relates it to its model. Its costs say all. */
+        profile.speedup = listed != NULL ? profile.speedup : 1;
+        is_sound = from_nearest(workload, platform, &profile, &model, error);
     }
     if (!is_sound) {
         return false;
-    }
-    if (model.gpu_type == NULL) {
-        return refuse_type(workload, &profile, error);
     }
     g_array_append_val(derived, model);
     return true;

@@ -1,5 +1,7 @@
 #include "tools/calibrate/kernels/device_base.h"
 
+#include "base/arrays.h"
+#include "base/stats.h"
 #include "load/overrides.h"
 #include "load/platform/platform_forms.h"
 #include "load/platform/profile_figures.h"
@@ -20,24 +22,47 @@ static const double cache_speedup = 10;
 static const double any_flops_per_s = 5e16;
 static const double any_bytes_per_s = 1e14;
 
+/* Assumed: a host's clock adds far less than this, even to the shortest kernels. */
+static const double most_slowdown = 200;
+
 /* Tables write rtx-pro-6000 and a100-pcie-40, where drivers write RTX PRO 6000 and 40GB. */
 static const char *shipped_type_of(const char *gpu)
 {
     g_autofree char *spaced = g_strdelimit(g_strdup(gpu), "-_", ' ');
+    /* These are a slice of the GPU that they name, or one with much less power. */
+    if (g_regex_match_simple("\\b(mig|max q|laptop)\\b", spaced, G_REGEX_CASELESS, 0)) {
+        return NULL;
+    }
     g_autofree char *with_unit = g_strdup_printf("%s %sgb", spaced, spaced);
     const PdGpuModel *model = pd_gpu_model_named(with_unit);
     return model != NULL ? model->type : NULL;
 }
 
+static bool is_same_name(const char *name, const char *other)
+{
+    return name != NULL && other != NULL && g_ascii_strcasecmp(name, other) == 0;
+}
+
 static bool read_known(const char *gpu, const char *like, PdProfile *base, GError **error)
 {
-    if (like != NULL) {
-        g_autoptr(PdNode) map = pd_shipped_load(like, PD_SHIPPED_PROFILE, error);
-        return map != NULL && pd_profile_read(map, pd_gpu_type(gpu), base, error);
-    }
     const char *type = shipped_type_of(gpu);
     *base = (PdProfile){.gpu_type = pd_gpu_type(gpu), .like = pd_gpu_type(gpu), .speedup = 1};
-    return type == NULL || pd_profile_shipped(type, base, error);
+    if (type != NULL && !pd_profile_shipped(type, base, error)) {
+        return false;
+    }
+    const char *device = base->device != NULL ? base->device : gpu;
+    if (like != NULL) {
+        g_autoptr(PdNode) map = pd_shipped_load(like, PD_SHIPPED_PROFILE, error);
+        if (map == NULL || !pd_profile_read(map, pd_gpu_type(gpu), base, error)) {
+            return false;
+        }
+        /* What was measured on another device was not measured on this one. */
+        if (!is_same_name(base->device, device) && !is_same_name(base->device, gpu)) {
+            pd_profile_rescale(base, base->costs.peaks);
+        }
+    }
+    base->device = device;
+    return true;
 }
 
 bool pd_device_base(const char *gpu, const char *like, const char *const *overrides,
@@ -80,7 +105,7 @@ static bool refuse_rate(const PdTiming *timing, const char *device, double rate,
         error, timing->place,
         "this row runs at %.4g %s in %s, above the peak of %s, which is %.4g; check "
         "its sizes and precision, that time_s is in seconds, and that the clock "
-        "waited for the kernel",
+        "waited for the kernel; or give other peaks with --like or --set",
         rate / 1e12, unit, pk_precision_name(timing->measurement.operation.precision), device,
         peak / 1e12);
 }
@@ -89,7 +114,7 @@ static bool check_timing(const PdTiming *timing, const PdProfile *base, GError *
 {
     const pk_operation *operation = &timing->measurement.operation;
     const pk_peaks *peaks = &base->costs.peaks;
-    const char *device = base->device != NULL ? base->device : "the device";
+    const char *device = base->device;
     pk_work work = pk_operation_work(operation);
 
     pk_precision precision = operation->precision == PK_BF16 ? PK_FP16 : operation->precision;
@@ -114,6 +139,25 @@ static bool check_timing(const PdTiming *timing, const PdProfile *base, GError *
     return true;
 }
 
+/* Times in milliseconds break no peak, but are a thousand times what is expected. */
+static bool check_unit(const GArray *timings, const PdProfile *base, GError **error)
+{
+    g_autofree double *slowdowns = pd_new(double, timings->len);
+    size_t count = 0;
+    for (guint i = 0; i < timings->len; i++) {
+        const pk_measurement *row = &g_array_index(timings, PdTiming, i).measurement;
+        if (base->costs.parts[pk_operation_kernel(&row->operation)].origin != PK_ORIGIN_ABSENT) {
+            slowdowns[count++] = row->time_s / pk_operation_s(&base->costs, &row->operation);
+        }
+    }
+    double slowdown = count > 0 ? pd_quantile(slowdowns, count, 0.5) : 1;
+    return slowdown < most_slowdown ||
+           pd_refuse_at(error, g_array_index(timings, PdTiming, 0).place,
+                        "these rows take %.0f times as long as expected of %s; time_s must be in "
+                        "seconds",
+                        slowdown, base->device);
+}
+
 bool pd_timings_check_peaks(const GArray *timings, const PdProfile *base, GError **error)
 {
     for (guint i = 0; i < timings->len; i++) {
@@ -121,5 +165,5 @@ bool pd_timings_check_peaks(const GArray *timings, const PdProfile *base, GError
             return false;
         }
     }
-    return true;
+    return check_unit(timings, base, error);
 }

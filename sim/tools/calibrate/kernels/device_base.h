@@ -9,5 +9,6 @@
 bool pd_device_base(const char *gpu, const char *like, const char *const *overrides,
                     PdProfile *base, GError **error);
 
-/* Refuses the first timing that is faster than the device's peaks allow. */
+/* Refuses the first timing that is faster than the device's peaks allow, and tables that are far
+ * too slow for it. */
 bool pd_timings_check_peaks(const GArray *timings, const PdProfile *base, GError **error);

@@ -7,6 +7,10 @@
 #include "tools/calibrate/kernels/kernel_plot.h"
 #include "tools/calibrate/kernels/kernel_report.h"
 
+enum {
+    FEWEST_TO_PLOT = 20
+};
+
 /* A name that no table has is most likely mistyped, and a second device must not slip in. */
 static bool check_names(const PdKernelRequest *request, const GPtrArray *fitted_gpus,
                         const GPtrArray *asked_gpus, GError **error)
@@ -28,15 +32,14 @@ static bool check_names(const PdKernelRequest *request, const GPtrArray *fitted_
     return true;
 }
 
-/* Gives the name of the first GPU that is fitted. */
-static const char *read_tables(const PdKernelRequest *request, GArray *timings, GArray *questions,
-                               GError **error)
+static bool read_tables(const PdKernelRequest *request, GArray *timings, GArray *questions,
+                        GError **error)
 {
     g_autoptr(GPtrArray) fitted_gpus = g_ptr_array_new_null_terminated(1, NULL, TRUE);
     for (const char *const *path = request->tables; *path != NULL; path++) {
         if (!pd_timing_table_read(&(PdTimingQuery){*path, request->gpus, false}, timings,
                                   fitted_gpus, error)) {
-            return NULL;
+            return false;
         }
     }
     const char *const *gpus =
@@ -45,9 +48,9 @@ static const char *read_tables(const PdKernelRequest *request, GArray *timings, 
     if (request->predict != NULL &&
         !pd_timing_table_read(&(PdTimingQuery){request->predict, gpus, true}, questions, asked_gpus,
                               error)) {
-        return NULL;
+        return false;
     }
-    return check_names(request, fitted_gpus, asked_gpus, error) ? fitted_gpus->pdata[0] : NULL;
+    return check_names(request, fitted_gpus, asked_gpus, error);
 }
 
 static bool check_fit(const PdTableFit *fitted, const GArray *timings, const GArray *questions,
@@ -95,25 +98,27 @@ static bool plot(const PdKernelRequest *request, const PdTableFit *fitted, const
     if (pd_table_fit_error(fitted, questions, NULL, NULL).rows > 0) {
         return pd_kernel_plot(fitted, questions, "The rows to predict", request->plot, error);
     }
-    if (fitted->left_out->len > 0) {
+    if (fitted->left_out->len >= FEWEST_TO_PLOT) {
         return pd_kernel_plot(fitted, fitted->left_out, "The rows left out of the fit",
                               request->plot, error);
     }
-    return pd_kernel_plot(fitted, timings, "The fitted rows", request->plot, error);
+    return pd_kernel_plot(fitted, timings, "All rows, fitted or left out", request->plot, error);
 }
 
 json_t *pd_kernels_calibrate(const PdKernelRequest *request, GError **error)
 {
     g_autoptr(GArray) timings = pd_array_new(PdTiming);
     g_autoptr(GArray) questions = pd_array_new(PdTiming);
-    const char *gpu = read_tables(request, timings, questions, error);
+    if (!read_tables(request, timings, questions, error)) {
+        return NULL;
+    }
+    const char *gpu = g_array_index(timings, PdTiming, 0).gpu;
     PdProfile base;
-    if (gpu == NULL || !pd_device_base(gpu, request->like, request->overrides, &base, error) ||
+    if (!pd_device_base(gpu, request->like, request->overrides, &base, error) ||
         !pd_timings_check_peaks(timings, &base, error)) {
         return NULL;
     }
     base.costs.is_gpu = base.costs.is_gpu && !g_array_index(timings, PdTiming, 0).is_of_cpu;
-    base.device = base.device != NULL ? base.device : gpu;
     g_autoptr(PdTableFit) fitted = pd_table_fit(timings, &base.costs, error);
     bool is_sound = fitted != NULL && check_fit(fitted, timings, questions, error) &&
                     (request->plot == NULL || plot(request, fitted, timings, questions, error)) &&

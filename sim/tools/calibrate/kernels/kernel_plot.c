@@ -8,13 +8,13 @@ static const char *family_of(pk_kernel kernel)
 {
     static const char *const products[] = {"fp32 products", "tf32 products", "16-bit products",
                                            "fp8 products"};
-    if (kernel <= PK_KERNEL_PRODUCT_FP8) {
+    if (pk_kernel_is_product(kernel)) {
         return products[kernel];
     }
-    if (kernel <= PK_KERNEL_ATTENTION_BACKWARD_FP32) {
+    if (pk_kernel_is_attention(kernel)) {
         return "attention";
     }
-    return kernel < PK_KERNEL_MLP ? "passes over memory" : "MLPs and factorisations";
+    return pk_kernel_is_pass(kernel) ? "passes over memory" : "MLPs and factorisations";
 }
 
 bool pd_kernel_plot(const PdTableFit *fitted, const GArray *timings, const char *title,

@@ -145,7 +145,8 @@ PdTableFit *pd_table_fit(const GArray *timings, const pk_cost_model *base, GErro
         return NULL;
     }
     for (pk_kernel kernel = 0; kernel < PK_KERNEL_COUNT; kernel++) {
-        if (fitted->fit.rows[kernel] > 0) {
+        if (fitted->fit.rows[kernel] > 0 &&
+            fitted->fit.model.parts[kernel].origin == PK_ORIGIN_MEASURED) {
             credit_part(&fitted->fit.model.parts[kernel], kernel, rows);
         }
     }

@@ -5,9 +5,9 @@
 
 #include <math.h>
 
-/* No clock resolves less, and no kernel runs for a day. */
+/* No clock resolves less, and no kernel runs for a quarter of an hour. */
 static const double shortest_s = 1e-9;
-static const double longest_s = 1e5;
+static const double longest_s = 900;
 
 enum {
     MOST_GPU_NAMES = 1000
@@ -74,6 +74,7 @@ static bool add_timing(const PdTable *table, int row, const PdTimingQuery *query
     g_autofree char *file = g_filename_display_basename(query->path);
     PdTiming timing = {
         .place = pd_table_place(table, row),
+        .gpu = g_intern_string(pd_table_text(table, row, "gpu")),
         .library = interned_lower(pd_table_text(table, row, "impl")),
         .is_of_cpu = g_ascii_strcasecmp(pd_table_text(table, row, "processor"), "cpu") == 0,
         .credit = pd_intern("%s (%s)", *source != '\0' ? source : file,
@@ -110,7 +111,12 @@ bool pd_timing_table_read(const PdTimingQuery *query, GArray *timings, GPtrArray
     }
     if (timings->len == before) {
         g_autofree char *list = g_strjoinv(", ", (char **)names->pdata);
-        return pd_refuse_at(error, (PdPlace){pd_table_place(table, 0).file, 0},
+        PdPlace file = {pd_table_place(table, 0).file, 0};
+        if (query->gpus[0] == NULL) {
+            return pd_refuse_at(error, file, "this table has rows of %s; choose one with --gpu",
+                                list);
+        }
+        return pd_refuse_at(error, file,
                             "--gpu names none of this table's GPUs, which are %s; repeat the flag "
                             "where tables name one device differently",
                             list);

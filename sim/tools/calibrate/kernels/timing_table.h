@@ -13,6 +13,7 @@ enum {
 typedef struct {
     pk_measurement measurement; /* `time_s` is NAN in a row that only asks for a prediction */
     PdPlace place;
+    const char *gpu;     /* as the row writes it */
     const char *library; /* the `impl` that ran it; may be empty */
     const char *credit;  /* its `source` or else its file, and its GPU */
     bool is_of_cpu;      /* as its `processor` says */
