@@ -29,6 +29,8 @@ paddock = executable('paddock', cli_sources, dependencies: sim, install: true)
 foreach folder : ['platforms', 'traces', 'scenarios', 'plots']
   install_subdir(folder, install_dir: data_folder)
 endforeach
+install_subdir('python/paddock', install_dir: data_folder / 'python')
+install_data('python/launch.py', install_dir: data_folder / 'python')
 foreach folder : ['docs', 'examples']
   install_subdir(folder, install_dir: get_option('datadir') / 'doc/paddock')
 endforeach

@@ -4,6 +4,7 @@ sim_sources += files(
   'error.c',
   'intern.c',
   'installation.c',
+  'python.c',
   'quantity.c',
   'random.c',
   'stats.c',

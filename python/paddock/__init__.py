@@ -1,0 +1,1 @@
+"""Paddock simulates distributed training on GPU clusters."""

@@ -1,0 +1,1 @@
+"""PyTorch models in Paddock, and its batch policies in real jobs."""
