@@ -1,0 +1,1 @@
+# test(NAME, python, args: files(FILE), kwargs: python_test, suite: 'python')
