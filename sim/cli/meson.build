@@ -6,6 +6,7 @@ commands = {
   'platform': files('platform.c'),
   'policies': files('policies.c'),
   'conform': files('conform.c'),
+  'control': files('control.c'),
   'schema': files('schema.c'),
 }
 subdir('study')

@@ -18,3 +18,18 @@ PdNode *pd_override_parse(const char *assignment, char **path, GError **error)
     g_autofree char *source = g_strdup_printf("--set %s", *path);
     return pd_yaml_parse(equals + 1, source, error);
 }
+
+PdNode *pd_typed_policy_block(const char *name_or_path, const char *const *options, GError **error)
+{
+    g_autoptr(PdNode) block = pd_node_new(PD_NODE_MAP);
+    PdNode *name = pd_node_set(block, "policy", pd_node_new_text("%s", name_or_path));
+    name->is_typed = true;
+    for (; *options != NULL; options++) {
+        g_autofree char *path = NULL;
+        PdNode *value = pd_override_parse(*options, &path, error);
+        if (value == NULL || !pd_node_set_path(block, path, value, error)) {
+            return NULL;
+        }
+    }
+    return g_steal_pointer(&block);
+}

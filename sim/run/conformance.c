@@ -39,22 +39,6 @@ static bool run_twice(const PdScenario *scenario, GError **error)
                            "and never read the clock"));
 }
 
-/* The block that names the policy, with its options. */
-static PdNode *policy_block(const char *name_or_path, const char *const *options, GError **error)
-{
-    g_autoptr(PdNode) block = pd_node_new(PD_NODE_MAP);
-    PdNode *name = pd_node_set(block, "policy", pd_node_new_text("%s", name_or_path));
-    name->is_typed = true;
-    for (; *options != NULL; options++) {
-        g_autofree char *path = NULL;
-        PdNode *value = pd_override_parse(*options, &path, error);
-        if (value == NULL || !pd_node_set_path(block, path, value, error)) {
-            return NULL;
-        }
-    }
-    return g_steal_pointer(&block);
-}
-
 static PdScenario *case_new(const PdNode *suite, const PdNode *changes, const char *kind,
                             const PdNode *block, GError **error)
 {
@@ -82,7 +66,8 @@ json_t *pd_conformance_test(const char *name_or_path, int kind, const char *cons
                                  : pd_module_find_of_kind(name_or_path, (PdPolicyKind)kind, error);
     g_autofree char *path = pd_shipped_path("scenarios/conformance/cases.yaml");
     g_autoptr(PdNode) suite = policy != NULL ? pd_yaml_read(path, error) : NULL;
-    g_autoptr(PdNode) block = suite != NULL ? policy_block(name_or_path, options, error) : NULL;
+    g_autoptr(PdNode) block =
+        suite != NULL ? pd_typed_policy_block(name_or_path, options, error) : NULL;
     if (block == NULL) {
         return NULL;
     }

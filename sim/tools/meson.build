@@ -1,4 +1,5 @@
 subdir('calibrate')
+subdir('control')
 subdir('import')
 subdir('plans')
 subdir('plot')

@@ -1,5 +1,6 @@
 #include "train/batching.h"
 
+#include "train/batch_rules.h"
 #include "train/truth.h"
 
 #include <math.h>
@@ -204,31 +205,6 @@ static bool consult_policy(PdBatching *self, GError **error)
     return pd_instance_leave(self->policy, error);
 }
 
-static bool check_proposal(const PdBatching *self, GError **error)
-{
-    const PdBatchView *view = &self->view;
-    int64_t global = 0;
-    for (int i = 0; i < view->workers; i++) {
-        if (self->proposal[i] < 0) {
-            return pd_instance_blame(self->policy, view->step + 1, error,
-                                     "worker %d has a batch of %d; none may be negative",
-                                     view->id[i], self->proposal[i]);
-        }
-        if (self->proposal[i] == 0 && self->team->spec->rules.staleness > 0) {
-            return pd_instance_blame(
-                self->policy, view->step + 1, error,
-                "worker %d has a batch of 0; none may sit out without a barrier", view->id[i]);
-        }
-        global += self->proposal[i];
-    }
-    if (global < view->min_global || global > view->max_global) {
-        return pd_instance_blame(self->policy, view->step + 1, error,
-                                 "the global batch is %" G_GINT64_FORMAT "; it must be %d to %d",
-                                 global, view->min_global, view->max_global);
-    }
-    return true;
-}
-
 double pd_batching_decide(PdBatching *batching)
 {
     const PdTeam *team = batching->team;
@@ -252,7 +228,8 @@ double pd_batching_decide(PdBatching *batching)
         cost_s += costs->decide_s + view->workers * costs->per_worker_s;
     }
     if (memcmp(batching->proposal, batching->batch, size) != 0 &&
-        check_proposal(batching, pd_world_error(team->world))) {
+        pd_batches_check(policy, view, batching->proposal, team->spec->rules.staleness == 0,
+                         pd_world_error(team->world))) {
         memcpy(batching->batch, batching->proposal, size);
         team->progress->tally->rebalances += is_under_way;
         cost_s += is_under_way ? costs->reconfigure_s : 0;

@@ -1,4 +1,5 @@
 sim_sources += files(
+  'batch_rules.c',
   'batching.c',
   'checkpoints.c',
   'conditions.c',

@@ -1,0 +1,43 @@
+"""Deals an epoch's samples out in uneven batches."""
+
+from __future__ import annotations
+
+from itertools import accumulate
+from typing import Sequence
+
+import torch
+
+
+def shrink(batches: Sequence[int], total: int) -> list[int]:
+    """The same shares of a smaller total."""
+    whole = sum(batches)
+    ends = [end * total // whole for end in accumulate(batches)]
+    return [end - start for start, end in zip([0, *ends], ends)]
+
+
+def cut_into_passes(indices: Sequence[int], max_batch: int) -> list[Sequence[int]]:
+    """The fewest passes, of even sizes, as the simulator cuts them."""
+    passes = -(-len(indices) // max_batch)
+    ends = [len(indices) * done // passes for done in range(1, passes + 1)]
+    return [indices[start:end] for start, end in zip([0, *ends], ends)]
+
+
+class UnevenSampler:
+    """One epoch. Every rank holds the same order, and each step takes the next stretch of it, so
+    each sample is used once however the batches change."""
+
+    def __init__(self, samples: int, epoch: int, seed: int, shuffle: bool = True) -> None:
+        if shuffle:
+            generator = torch.Generator().manual_seed(seed + epoch)
+            self._order = torch.randperm(samples, generator=generator)
+        else:
+            self._order = torch.arange(samples)
+        self.left = samples
+
+    def take(self, batches: Sequence[int], rank: int) -> tuple[list[int], list[int]]:
+        """Returns every rank's batch, which is smaller at the epoch's end, and this rank's
+        indices."""
+        sizes = list(batches) if sum(batches) <= self.left else shrink(batches, self.left)
+        start = len(self._order) - self.left + sum(sizes[:rank])
+        self.left -= sum(sizes)
+        return sizes, self._order[start:][: sizes[rank]].tolist()

@@ -1,0 +1,1 @@
+sim_sources += files('hosted_policy.c', 'serve.c')

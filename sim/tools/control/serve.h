@@ -1,0 +1,14 @@
+/* `paddock control`: lends a batch policy to another program, which may be a real job. */
+#pragma once
+
+#include "base/error.h"
+
+typedef struct {
+    const char *policy;         /* a shipped name or a path */
+    const char *const *options; /* NULL-terminated, each as for --set */
+    const char *platform;       /* whose `tuning` gives defaults; may be NULL */
+    int seed;
+} PdControlRequest;
+
+/* Answers the questions on standard input, until that ends. A failure is answered too. */
+bool pd_control_serve(const PdControlRequest *request, GError **error);
