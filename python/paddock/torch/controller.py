@@ -89,6 +89,7 @@ class Controller:
             self._check_sizes()
             self._meter = Meter(model, self._device)
         max_batches = self._agree()
+        self._leader = self._gather(dist.get_rank())[0]  # rank 0, as the whole job numbers it
 
         #: Each rank's batch for the next step.
         self.batches = [
@@ -248,7 +249,7 @@ class Controller:
                 failure = error
                 decision = [FAILED] * self._ranks
         shared = torch.tensor(decision, device=self._device)
-        dist.broadcast(shared, self._first_global_rank(), group=self._group)
+        dist.broadcast(shared, self._leader, group=self._group)
         self.batches = shared.tolist()
         if self.batches[0] == FAILED:
             self._share_failure(failure)

@@ -1,1 +1,3 @@
-# test(NAME, python, args: files(FILE), kwargs: python_test, suite: 'python')
+foreach name : ['control', 'controller']
+  test(name, python, args: files('test_' + name + '.py'), kwargs: python_test, suite: ['python', 'slow'])
+endforeach
