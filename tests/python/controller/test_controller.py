@@ -148,7 +148,9 @@ class Example(unittest.TestCase):
             probe.bind(("127.0.0.1", 0))
             port = probe.getsockname()[1]
         example = HERE.parents[2] / "examples" / "torch" / "ddp.py"
+        # Debian 12's torchrun fails on these flags' defaults. There is no rank 9.
         command = [sys.executable, "-m", "torch.distributed.run", "--nproc_per_node=2",
+                   "--redirects=9:1", "--tee=9:1",
                    "--master_addr=127.0.0.1", f"--master_port={port}", example]
         with tempfile.TemporaryDirectory() as folder:
             subprocess.run(command, cwd=folder, env=LOOPBACK, check=True, timeout=300)
