@@ -17,7 +17,8 @@ from typing import Any
 from .program import BadInputError, PaddockError, environment, find_program
 
 _BAD_INPUT_STATUS = 2
-_PATIENCE_S = 10
+_BETWEEN_SIGNALS_S = 0.5
+_MOST_SIGNALS = 20
 _WARNING = "paddock: warning: "
 _ERROR = "paddock: "
 _SWEEP_TALLY = re.compile(r"\d+ new runs; \d+ rows in ")
@@ -69,7 +70,7 @@ def call(words: list[str], temporary_folder: str | None = None) -> Answer:
     _, _, message = (remarks.error or remarks.last_line).partition(_ERROR)
     message = message.strip() or _describe_silence(status)
     if status == _BAD_INPUT_STATUS:
-        raise BadInputError(message)
+        raise BadInputError(message + _name_arguments(message))
     if document is None:
         raise PaddockError(message)
     return Answer(document, message)
@@ -122,11 +123,15 @@ def _listen(lines: Iterable[str]) -> _Remarks:
 
 def _stop(process: subprocess.Popen[str]) -> None:
     """Lets the program end its children and remove its drafts, and kills it if it does not."""
-    process.terminate()
     try:
-        process.communicate(timeout=_PATIENCE_S)
-    except subprocess.TimeoutExpired:
-        pass
+        # We wait first, as a terminal's Ctrl-C has reached it too. One signal ends a run after the
+        # step under way, and a second at once.
+        for _ in range(_MOST_SIGNALS):
+            try:
+                process.communicate(timeout=_BETWEEN_SIGNALS_S)
+                return
+            except subprocess.TimeoutExpired:
+                process.terminate()
     finally:
         process.kill()
         process.wait()
@@ -138,6 +143,15 @@ def _parse(output: bytes) -> dict[str, Any] | None:
     except ValueError:
         return None
     return document if isinstance(document, dict) else None
+
+
+def _name_arguments(message: str) -> str:
+    """Says what the flags that a message asks for are called here."""
+    named = [flag for flag in ["--allow-code", "--force", "--reuse"] if flag in message]
+    if not named:
+        return ""
+    spelt = [f"{flag} is {flag[2:].replace('-', '_')}=True" for flag in named]
+    return f" (in Python, {' and '.join(spelt)})"
 
 
 def _describe_silence(status: int) -> str:

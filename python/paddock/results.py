@@ -86,7 +86,7 @@ class Result:
 
 
 class Run(Result):
-    """One run. `summary` is what `paddock run --json` prints, and each table is one of its files."""
+    """One run. `summary` is what `paddock run --json` prints; each table is one of its files."""
 
     _MARKER = "summary.json"
     _TABLES = ("steps", "events", "workers", "collectives", "links", "link_history")

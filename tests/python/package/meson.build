@@ -1,1 +1,16 @@
-# test(NAME, python, args: files(FILE), kwargs: python_test, suite: 'python')
+foreach name : ['run', 'studies', 'process', 'figures', 'manual']
+  test(
+    'python-' + name,
+    python,
+    args: files('test_' + name + '.py'),
+    kwargs: python_test,
+    suite: name in ['studies', 'process'] ? ['python', 'slow'] : 'python',
+  )
+endforeach
+test(
+  'python-pip',
+  python,
+  args: files('test_pip.py'),
+  kwargs: python_test,
+  suite: ['python', 'pip', 'slow'],
+)
