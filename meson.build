@@ -29,8 +29,12 @@ paddock = executable('paddock', cli_sources, dependencies: sim, install: true)
 foreach folder : ['platforms', 'traces', 'scenarios', 'plots']
   install_subdir(folder, install_dir: data_folder)
 endforeach
-install_subdir('python/paddock', install_dir: data_folder / 'python')
-install_data('python/launch.py', install_dir: data_folder / 'python')
+# Meson excludes folders only by their exact paths.
+python_caches = ['__pycache__']
+foreach package : ['paddock', 'paddock/policies', 'paddock/torch']
+  python_caches += package / '__pycache__'
+endforeach
+install_subdir('python', install_dir: data_folder, exclude_directories: python_caches)
 foreach folder : ['docs', 'examples']
   install_subdir(folder, install_dir: get_option('datadir') / 'doc/paddock')
 endforeach

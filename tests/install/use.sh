@@ -65,6 +65,20 @@ nm -D --defined-only --without-symbol-versions "$libdir/libpaddock.so" |
 grep -v '^ \?/\?\*' "$prefix/include/paddock/embed.h" | grep -o 'paddock_[a-z_]*(' | tr -d '(' |
     sort | diff - exported.txt || fail "the library's symbols differ from its header's"
 
+echo "the Python package"
+package=$prefix/share/paddock/python
+! find "$package" -name __pycache__ | grep . || fail "Python's caches were installed"
+for file in launch.py pyproject.toml paddock/py.typed paddock/torch/__init__.py; do
+    test -f "$package/$file" || fail "$package lacks $file"
+done
+if command -v python3 >/dev/null; then
+    # With no PATH, it can only find the program of the installation that it lies in.
+    steps=$(env PATH=/nowhere PYTHONPATH="$package" "$(command -v python3)" -B -c '
+import paddock
+print(paddock.run("demo", set={"stop.steps": 7}).summary["steps"])')
+    [ "$steps" = 7 ] || fail "the Python package ran $steps steps, not 7"
+fi
+
 echo "the man page and completion"
 zcat -f "$prefix"/share/man/man1/paddock.1* | grep -q '^paddock run SCENARIO' ||
     fail "the man page lacks 'run'"
