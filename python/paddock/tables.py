@@ -77,7 +77,6 @@ def _read(path: Path, text_columns: set[str]) -> pandas.DataFrame:
             dtype={name: str for name in text_columns},
             keep_default_na=False,
             na_values=[""],
-            float_precision="round_trip",
             low_memory=False,
         )
         for name in table.columns:

@@ -29,6 +29,8 @@ class Pip(Case):
         shutil.copytree(ROOT / "python", self.checkout / "python")
         for name in ["pyproject.toml", "meson.build", ".gitignore"]:
             shutil.copy(ROOT / name, self.checkout)
+        (self.checkout / "python/paddock/__pycache__").mkdir(exist_ok=True)
+        (self.checkout / "python/paddock/__pycache__/stale.pyc").touch()
         (self.checkout / "build").mkdir()
         (self.checkout / "build/build.ninja").touch()
 
@@ -39,6 +41,7 @@ class Pip(Case):
         self.assertEqual(files_under(self.checkout), before)
         installed = files_under(Path(target, "paddock"))
         self.assertEqual(installed, files_under(ROOT / "python/paddock"))
+        self.assertEqual(list(Path(target).rglob("stale.pyc")), [])
         self.assertLessEqual({"py.typed", "torch/__init__.py"}, installed)
         code = f"import paddock; print(paddock.run({two_gpus()!r}).summary['time_s'])"
         printed = subprocess.check_output([sys.executable, "-S", "-c", code], cwd=target)
