@@ -14,6 +14,8 @@ python_test = {
 if python.found()
   subdir('package')
   subdir('policies')
-  subdir('learner')
   subdir('controller')
+  # Every test of the learner needs PyTorch.
+  python = find_program('with_torch.sh')
+  subdir('learner')
 endif
