@@ -9,6 +9,7 @@
 #include "load/overrides.h"
 #include "load/plans/plan_file.h"
 #include "load/platform/platform_file.h"
+#include "load/policy_block.h"
 #include "load/scenario/scenario_file.h"
 #include "load/scenario/straggler_log.h"
 #include "load/scenario/stragglers.h"
@@ -21,6 +22,7 @@
 #include "tools/calibrate/kernels/kernel_files.h"
 #include "tools/calibrate/logs/network_log.h"
 #include "tools/calibrate/logs/placements.h"
+#include "tools/control/hosted_policy.h"
 #include "tools/import/fabrics.h"
 #include "tools/import/node_draft.h"
 #include "tools/import/pollux.h"
@@ -230,6 +232,29 @@ static bool read_network_log(const char *path, GError **error)
     return pd_network_log_read(path, runs, notes, error);
 }
 
+/* What `paddock control` does with each line. */
+static bool read_control_messages(const char *path, GError **error)
+{
+    g_autofree char *text = pd_text_read(path, PD_MIB, error);
+    PdPolicyChoice choice = {0};
+    if (text == NULL ||
+        !pd_policy_choice_read(NULL, PD_POLICY_BATCH, "saddle", NULL, NULL, NULL, &choice, error)) {
+        return false;
+    }
+    g_autofree void *initial_state = choice.initial_state;
+    g_auto(GStrv) lines = g_strsplit(g_strchomp(text), "\n", -1);
+    json_auto_t *start = lines[0] != NULL ? json_loads(lines[0], 0, NULL) : NULL;
+    g_autoptr(PdHostedPolicy) hosted = pd_hosted_policy_new(&choice, 1, start, error);
+    for (int i = 1; hosted != NULL && lines[i] != NULL; i++) {
+        json_auto_t *question = json_loads(lines[i], 0, NULL);
+        json_auto_t *answer = pd_hosted_policy_decide(hosted, question, error);
+        if (answer == NULL) {
+            return false;
+        }
+    }
+    return hosted != NULL && initial_state != NULL;
+}
+
 static bool read_kernel_timings(const char *path, GError **error)
 {
     const char *const none[] = {NULL};
@@ -411,6 +436,7 @@ const Target targets[] = {
     {"plan", "input.json", read_plan},
     {"msccl", "input.xml", read_plan},
     {"network-log", "input", read_network_log},
+    {"control", "input", read_control_messages},
     {"kernel-timings", "input.csv", read_kernel_timings},
     {"perf", "input", read_perf},
     {"predictor-runs", "input.csv", read_predictor_runs},

@@ -64,7 +64,7 @@ class Controller:
     ) -> None:
         if not isinstance(model, DistributedDataParallel):
             raise TypeError("wrap the model in DistributedDataParallel first")
-        self._model = model
+        self._model: Any = model
         self._optimizer = optimizer
         self._dataset = dataset
         self._collate = collate
@@ -221,8 +221,9 @@ class Controller:
 
     def _passes(self, indices: Sequence[int]) -> Iterator[Any]:
         sits_out = not indices
-        idle = range(min(IDLE_SAMPLES, self._settings.samples, self._max_batch))
-        passes = [idle] if sits_out else cut_into_passes(indices, self._max_batch)
+        if sits_out:
+            indices = range(min(IDLE_SAMPLES, self._settings.samples, self._max_batch))
+        passes = cut_into_passes(indices, self._max_batch)
         self._meter.counts = not sits_out
         self._loss = 0.0
         for done, part in enumerate(passes, 1):

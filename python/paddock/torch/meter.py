@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, Optional
 
 import torch
 import torch.distributed as dist
+from torch._C._distributed_c10d import GradBucket
 from torch.nn.parallel import DistributedDataParallel
 
 
@@ -58,7 +59,8 @@ class Meter:
         self._own_sqr: list[torch.Tensor] = []
         self._sums: list[torch.futures.Future[torch.Tensor]] = []
         self.counts = True  # whether this rank's gradient is wanted
-        model.register_comm_hook(self, sum_bucket)
+        register: Any = model.register_comm_hook
+        register(self, sum_bucket)
 
     def start(self) -> None:
         self._started = Moment(self._device)
@@ -91,5 +93,5 @@ class Meter:
         )
 
 
-def sum_bucket(meter: Meter, bucket: dist.GradBucket) -> torch.futures.Future[torch.Tensor]:
+def sum_bucket(meter: Meter, bucket: GradBucket) -> torch.futures.Future[torch.Tensor]:
     return meter.add_bucket(bucket.buffer())

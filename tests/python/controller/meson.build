@@ -1,3 +1,8 @@
-foreach name : ['control', 'controller']
-  test(name, python, args: files('test_' + name + '.py'), kwargs: python_test, suite: ['python', 'slow'])
-endforeach
+test('control', python, args: files('test_control.py'), kwargs: python_test, suite: 'python')
+test(
+  'controller',
+  find_program('../with_torch.sh'),
+  args: files('test_controller.py'),
+  kwargs: python_test,
+  suite: ['python', 'slow'],
+)

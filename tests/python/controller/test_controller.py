@@ -10,13 +10,8 @@ import tempfile
 import unittest
 from pathlib import Path
 
-try:
-    import torch
-except ImportError:
-    print("skipped: this Python has no PyTorch")
-    sys.exit(77)
-
 import ranks
+import torch
 
 HERE = Path(__file__).resolve().parent
 LOOPBACK = {**os.environ, "GLOO_SOCKET_IFNAME": "lo", "OMP_NUM_THREADS": "1"}
