@@ -5,7 +5,11 @@ external_needs = declare_dependency(
 # All but what starts programs, which the fuzz targets replace.
 external_sources = {}
 foreach kind : ['batch', 'sync', 'allreduce', 'contention']
-  external_sources += {kind: files(kind + '.c', 'peer.c')}
+  sources = files(kind + '.c', 'peer.c', 'script.c', 'script_options.c', 'values.c')
+  if kind == 'allreduce'
+    sources += files('plan_calls.c', 'plan_json.c')
+  endif
+  external_sources += {kind: sources}
   external = {
     'sources': external_sources[kind] + files('keeper.c', 'process.c'),
     'needs': [external_needs],
