@@ -6,6 +6,7 @@ sim_sources += files(
   'overrides.c',
   'points.c',
   'policy_block.c',
+  'python_policy.c',
   'shipped.c',
 )
 subdir('data')

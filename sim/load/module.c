@@ -3,6 +3,7 @@
 #include "base/suggest.h"
 #include "io/options.h"
 #include "io/paths.h"
+#include "load/python_policy.h"
 #include "load/shipped.h"
 
 #include <gmodule.h>
@@ -118,6 +119,16 @@ static bool check_unchanged(const char *path, const struct stat *file, GError **
     return true;
 }
 
+static const PdPolicy *open_python(const char *path, const char *absolute, GError **error)
+{
+    const PdPolicy *policy = pd_python_policy_open(absolute, error);
+    if (policy == NULL || !check_descriptor(policy, error)) {
+        pd_locate(error, (PdPlace){path, 0});
+        return NULL;
+    }
+    return policy;
+}
+
 const PdPolicy *pd_module_open(const char *path, GError **error)
 {
     g_autofree char *absolute = g_canonicalize_filename(path, NULL);
@@ -125,6 +136,9 @@ const PdPolicy *pd_module_open(const char *path, GError **error)
     if (stat(absolute, &file) != 0 || !S_ISREG(file.st_mode)) {
         pd_refuse(error, "there is no policy module at %s", absolute);
         return NULL;
+    }
+    if (pd_is_python_policy(absolute)) {
+        return check_unchanged(absolute, &file, error) ? open_python(path, absolute, error) : NULL;
     }
     GModule *module = g_module_open(absolute, G_MODULE_BIND_LOCAL);
     if (module == NULL) {
@@ -173,7 +187,8 @@ GPtrArray *pd_module_names(void)
 
 bool pd_module_is_path(const char *reference)
 {
-    return strchr(reference, '/') != NULL || g_str_has_suffix(reference, ".so");
+    return strchr(reference, '/') != NULL || g_str_has_suffix(reference, ".so") ||
+           pd_is_python_policy(reference);
 }
 
 /* Shipped modules are named KIND-NAME.so, so only the one that is wanted is loaded. `kind` may be

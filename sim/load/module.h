@@ -1,5 +1,5 @@
-/* Loads policy modules. They stay loaded for the life of the process, so one whose file has changed
- * since then is refused. */
+/* Loads policy modules: shared libraries, and Python files. They stay loaded for the life of the
+ * process, so one whose file has changed since then is refused. */
 #pragma once
 
 #include "scenario/policy_choice.h"

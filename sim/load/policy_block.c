@@ -5,6 +5,7 @@
 #include "load/consent.h"
 #include "load/module.h"
 #include "load/plans/plan_file.h"
+#include "load/python_policy.h"
 
 static const PdPolicy *open_named(PdNode *name, PdPolicyKind kind, GError **error)
 {
@@ -141,6 +142,7 @@ bool pd_policy_choice_read(PdNode *block, PdPolicyKind kind, const char *usual,
         return false;
     }
     choice->initial_state = g_malloc0(choice->policy->state_size);
+    pd_python_policy_bind(choice->policy, choice->initial_state);
     g_autoptr(PdNode) chosen = pd_node_copy(name);
     pd_node_remove(block, "policy");
     g_autofree char *what =
@@ -148,5 +150,9 @@ bool pd_policy_choice_read(PdNode *block, PdPolicyKind kind, const char *usual,
     bool is_sound = pd_options_read_both(block, what, host_keys, host_target,
                                          choice->policy->options, choice->initial_state, error);
     g_ptr_array_insert(block->items, 0, g_steal_pointer(&chosen));
-    return is_sound && read_borrowed(choice->policy, tuning, choice->initial_state, error);
+    if (!is_sound || !read_borrowed(choice->policy, tuning, choice->initial_state, error)) {
+        return false;
+    }
+    return pd_python_policy_prepare(choice->policy, choice->initial_state, error) ||
+           pd_locate(error, choice->place);
 }

@@ -26,7 +26,9 @@ static bool write_in(const char *folder, const char *name, char *text, GError **
 static bool comes_with_the_machine(const char *path)
 {
     g_autofree char *backends = pd_shipped_backends();
-    const char *prefixes[] = {"/usr/", "/lib/", "/lib64/", "/bin/", backends};
+    g_autofree char *launcher = pd_shipped_path("python/launch.py");
+    g_autofree char *package = pd_shipped_path("python/paddock/");
+    const char *prefixes[] = {"/usr/", "/lib/", "/lib64/", "/bin/", backends, launcher, package};
     for (size_t i = 0; i < G_N_ELEMENTS(prefixes); i++) {
         if (g_str_has_prefix(path, prefixes[i])) {
             return true;

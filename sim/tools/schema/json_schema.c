@@ -156,8 +156,8 @@ static void add_policy_forms(Schema *schema, const PdBlock *block, json_t *forms
         json_array_append_new(
             forms, json_pack("{ss ss}", "const", policy->name, "description", policy->summary));
     }
-    json_t *path = json_pack("{ss ss ss}", "type", "string", "pattern", "/|\\.so$", "description",
-                             "The path of a module");
+    json_t *path = json_pack("{ss ss ss}", "type", "string", "pattern", "/|\\.(so|py)$",
+                             "description", "The path of a module, built or in Python");
     json_array_append_new(forms, json_pack("{ss s{sO} s[s]}", "type", "object", "properties",
                                            "policy", path, "required", "policy"));
     json_array_append_new(forms, path);

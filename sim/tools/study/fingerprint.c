@@ -2,6 +2,7 @@
 
 #include "io/paths.h"
 #include "load/module.h"
+#include "load/python_policy.h"
 #include "load/shipped.h"
 #include "run/loaded.h"
 #include "run/records/run_inputs.h"
@@ -71,7 +72,9 @@ static void list_shipped_policy(const GPtrArray *modules, const char *name, GPtr
 static void list_named_policies(const GPtrArray *modules, const PdNode *node, GPtrArray *paths)
 {
     if (node->text != NULL && node->key != NULL && g_ascii_strcasecmp(node->key, "policy") == 0) {
-        list_shipped_policy(modules, node->text, paths);
+        /* The external modules run the policies that are in Python. */
+        const char *name = pd_is_python_policy(node->text) ? "external" : node->text;
+        list_shipped_policy(modules, name, paths);
     }
     for (int i = 0; i < pd_node_count(node); i++) {
         list_named_policies(modules, pd_node_at(node, i), paths);

@@ -1,0 +1,24 @@
+"""Policies in Python: a file with one subclass of a kind below works like a built module.
+
+This package needs only the standard library.
+"""
+
+from . import option
+from .allreduce import AllreducePolicy, AllreduceView, Synthesis, SynthesisRequest
+from .batch import BatchPolicy, BatchView, Observation, Truth, gain
+from .contention import ContentionPolicy, ContentionView, CounterSamples, Remedy
+from .curve import PassCurve
+from .graph import Graph, Link
+from .host import Host
+from .plan import Edge, Pattern, Plan, Send
+from .plan_host import AllreduceHost
+from .policy import Failure, Policy, Refusal
+from .sync import UNBOUNDED, Move, Rules, SyncPolicy, SyncView
+
+__all__ = [
+    "AllreduceHost", "AllreducePolicy", "AllreduceView", "BatchPolicy", "BatchView",
+    "ContentionPolicy", "ContentionView", "CounterSamples", "Edge", "Failure", "Graph", "Host",
+    "Link", "Move", "Observation", "PassCurve", "Pattern", "Plan", "Policy", "Refusal", "Remedy",
+    "Rules", "Send", "SyncPolicy", "SyncView", "Synthesis", "SynthesisRequest", "Truth",
+    "UNBOUNDED", "gain", "option",
+]
