@@ -1,4 +1,4 @@
-# The demo's cluster under a policy written in Python. Run it with --allow-code.
+# The demo's cluster under a policy that is a program of its own. Run it with --allow-code.
 version: 1
 name: external
 platform: mixed-16

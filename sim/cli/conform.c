@@ -39,8 +39,8 @@ const PdCommand pd_conform_command = {
     1,
     1,
     "Put a policy module through the conformance test",
-    "conform saddle\nconform ./mine.so --set alpha=0.3\n"
-    "conform external --kind batch --set program=mine.py",
+    "conform saddle\nconform ./mine.so --set alpha=0.3\nconform ./mine.py\n"
+    "conform external --kind batch --set program=mine.sh",
     (const PdFlag[]){{"set", 0, "OPTION=VALUE", "Set one of the policy's options"},
                      {"kind", 0, "KIND",
                       "For a name that several kinds have: batch, sync, allreduce or contention"},

@@ -6,6 +6,7 @@ The first message says what for: "describe" and "rules" are single questions bef
 
 from __future__ import annotations
 
+import faulthandler
 import os
 import sys
 import traceback
@@ -75,6 +76,7 @@ def complain(channel: Channel, cause: str, is_refusal: bool = False) -> None:
 def main() -> None:
     path = sys.argv[1]
     channel = Channel()
+    faulthandler.enable()  # A crash in an extension then shows a traceback too.
     try:
         converse(channel, path)
     except Refusal as refusal:

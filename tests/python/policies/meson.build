@@ -1,1 +1,20 @@
-# test(NAME, python, args: files(FILE), kwargs: python_test, suite: 'python')
+twins = []
+foreach name : ['chooser', 'fickle', 'gambler', 'mover', 'seer', 'weigher']
+  twins += shared_module(
+    name,
+    'twins' / name + '.c',
+    name_prefix: '',
+    include_directories: public_headers,
+    dependencies: math,
+  )
+endforeach
+
+foreach name : ['twins', 'commands', 'faults']
+  test(
+    'python-policy-' + name,
+    python,
+    args: files('test_policy_' + name + '.py'),
+    kwargs: python_test + {'depends': [python_test['depends'], twins]},
+    suite: 'python',
+  )
+endforeach
