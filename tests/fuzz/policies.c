@@ -94,7 +94,23 @@ bool read_contention_answers(const char *path, GError **error)
 bool read_allreduce_answers(const char *path, GError **error)
 {
     g_autoptr(PdInstance) policy = canned_new(PD_POLICY_ALLREDUCE, path);
-    PdGroup group = {&(PdGraph){.gpus = 2, .vertices = 2, .node = pair}, 2, pair};
+    /* The graph is whole, as a program may have the host route and time its plans. */
+    PdGraph graph = {.gpus = 2,
+                     .nodes = 2,
+                     .vertices = 2,
+                     .links = 2,
+                     .name = (const char *const[]){"a", "b"},
+                     .kind = (const PdVertexKind[]){PD_VERTEX_GPU, PD_VERTEX_GPU},
+                     .node = pair,
+                     .port = pair,
+                     .forwards = (const bool[]){false, false},
+                     .reduces = (const bool[]){false, false},
+                     .from = pair,
+                     .to = (const int[]){1, 0},
+                     .bandwidth = (const double[]){1e9, 1e9},
+                     .latency_s = (const double[]){1e-6, 1e-6},
+                     .capability = (const int[]){0, 0}};
+    PdGroup group = {&graph, 2, pair};
     g_autoptr(PdPlan) plan = pd_instance_plan(policy, PD_ALLREDUCE, &group, 1e6, 0, error);
     return plan != NULL;
 }
