@@ -122,6 +122,24 @@ class Commands(PolicyCase):
             self.write(edited, self.read(edited) + "# edited\n")
             self.fails(2, f"{edited} has changed", *sweep)
 
+    def test_slurm_tasks_run_it_as_a_local_sweep_does(self) -> None:
+        # This sbatch runs the array's two tasks in turn.
+        self.write("sbatch", """\
+            #!/bin/sh
+            for script; do :; done
+            echo 1
+            cd "${script%/*}"
+            SLURM_ARRAY_TASK_ID=0 sh "$script" && SLURM_ARRAY_TASK_ID=1 sh "$script"
+            """)
+        (self.folder / "sbatch").chmod(0o755)
+        self.environment["PATH"] = f"{self.folder}:{self.environment['PATH']}"
+        self.write("study.yaml", "scenario: cluster.yaml\nset: {batch.policy: mine.py}\nseeds: 2\n")
+        sweep = ("sweep", "study.yaml", "--allow-code", "--out")
+        self.paddock(*sweep, "local")
+        self.paddock(*sweep, "array", "--slurm", "2")
+        self.assertTrue((self.folder / "array/slurm").is_dir())
+        self.assertEqual(self.read("array/results.csv"), self.read("local/results.csv"))
+
     def test_the_schema_takes_its_name_for_a_path(self) -> None:
         schema = self.paddock("schema", "scenario").stdout
         pattern = re.search(r'"pattern": ?("/\|[^"]*")', schema)
