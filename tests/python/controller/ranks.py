@@ -10,6 +10,7 @@ import torch.distributed as dist
 from paddock.torch import Controller
 from torch.nn.parallel import DistributedDataParallel
 
+EXAMPLES = Path(__file__).resolve().parents[3] / "examples"
 SAMPLES = 103
 GLOBAL = 20
 SCRIPT = [[10, 10], [17, 3], [0, 20], [1, 19], [20, 0], [6, 14], [13, 7]]
@@ -60,6 +61,7 @@ def cases(rank):
         ),
         "grown": lambda: train(1, max_global_batch=40, **scripted([[10, 10], [25, 15]])),
         "saddle": lambda: train(4, policy="saddle", options={"z": 4}),
+        "python": lambda: train(policy=EXAMPLES / "python" / "proportional.py"),
         "dies": lambda: train(**scripted([[10, 10], [10, 10], "die"])),
         "hangs": lambda: train(policy="external", options={**hangs["options"], "timeout": "2s"}),
         "nan": lambda: train(**scripted([[10, 10], "nan"])),

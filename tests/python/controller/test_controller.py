@@ -63,10 +63,10 @@ class TwoRanks(unittest.TestCase):
         expected = torch.cat([parameter.flatten() for parameter in net.parameters()])
         for result in self.results:
             actual = torch.tensor(result[case]["parameters"], dtype=torch.float64)
-            self.assertLess(float((actual - expected).abs().max()), 1e-12)
+            self.assertLess(float((actual - expected.detach()).abs().max()), 1e-12)
 
     def test_uneven_batches_give_the_parameters_of_one_large_batch(self):
-        for case in ("uneven", "accumulated", "saddle", "grown"):
+        for case in ("uneven", "accumulated", "saddle", "python", "grown"):
             with self.subTest(case):
                 self.assert_like_one_process(case)
 
