@@ -25,7 +25,8 @@ static pk_cost_model gpu_with(pk_kernel kernel, pk_cost_rates rates)
 
 static pk_cost_model datasheet(void)
 {
-    pk_cost_model model = {.peaks = {{[PK_FP32] = 1e13, [PK_FP16] = 1e14, [PK_FP8] = 2e14}, 1e12}};
+    pk_cost_model model = {
+        .peaks = {{[PK_FP32] = 1e13, [PK_FP16] = 1e14, [PK_FP8] = 2e14}, 1e12, 0}};
     pk_cost_set_gpu(&model);
     pk_cost_complete(&model);
     return model;

@@ -61,7 +61,7 @@ def cases(rank):
         ),
         "grown": lambda: train(1, max_global_batch=40, **scripted([[10, 10], [25, 15]])),
         "saddle": lambda: train(4, policy="saddle", options={"z": 4}),
-        "python": lambda: train(policy=EXAMPLES / "python" / "proportional.py"),
+        "python": lambda: train(policy=EXAMPLES / "python" / "shares.py"),
         "dies": lambda: train(**scripted([[10, 10], [10, 10], "die"])),
         "hangs": lambda: train(policy="external", options={**hangs["options"], "timeout": "2s"}),
         "nan": lambda: train(**scripted([[10, 10], "nan"])),
