@@ -19,7 +19,8 @@ typedef struct {
     /* Makes one update from the gradients, each weighted by its samples too, and lets go of their
      * versions. Some may have no samples, but not all. */
     void (*apply)(PdLearner *learner, const PdGradient *gradients, int count);
-    /* For a checkpoint. */
+    /* For a checkpoint, of which a job has one at a time. A job goes back to it by letting go of
+     * all versions, freeing its learner, and copying the checkpoint. */
     PdLearner *(*copy)(const PdLearner *learner);
     void (*free)(PdLearner *learner);
 
@@ -30,6 +31,8 @@ typedef struct {
     void (*let_go)(PdLearner *learner, PdVersion *version);
     /* Brings the metric up to date. */
     void (*evaluate)(PdLearner *learner);
+    /* Why it cannot go on, which fails the run, or NULL. Divergence is no failure. */
+    const char *(*failure)(const PdLearner *learner);
 } PdLearnerClass;
 
 /* The state after the last update. What a learner cannot tell is NAN. */
@@ -52,6 +55,8 @@ struct PdLearner {
  * real learner's data must be loaded. */
 PdLearner *pd_noise_learner_new(const PdJobSpec *job, double target, uint32_t seed, int index);
 PdLearner *pd_real_learner_new(const PdJobSpec *job, uint32_t seed);
+/* Runs the user's program, and sets the workload's `samples` to the size of its data. */
+PdLearner *pd_torch_learner_new(const PdJobSpec *job, uint32_t seed);
 
 static inline bool pd_meets_target(const PdLearnerSpec *spec, double metric, double target)
 {

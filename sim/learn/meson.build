@@ -2,5 +2,12 @@ sim_sources += files(
   'factorisation.c',
   'mlp.c',
   'noise.c',
+  'pace.c',
   'real.c',
+  'torch.c',
+  'torch_answer.c',
+  'torch_process.c',
+  # The torch learner's process is started and ended as an external policy's is.
+  '../../policies/external/keeper.c',
+  '../../policies/external/process.c',
 )

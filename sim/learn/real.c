@@ -6,14 +6,10 @@
 #include "base/random.h"
 #include "learn/learner.h"
 #include "learn/model.h"
+#include "learn/pace.h"
 
 #include <math.h>
 #include <string.h>
-
-/* Both assumed: the newest update's weight in the noise statistics, and how many times its first
- * value a loss must be to count as divergence. */
-static const double noise_smoothing = 0.02;
-static const double runaway_loss = 1000;
 
 struct PdVersion {
     int holders;
@@ -22,8 +18,7 @@ struct PdVersion {
 
 typedef struct {
     PdLearner learner;
-    const PdJobSpec *job;
-    const PdRealSpec *spec;
+    PdPace pace;
     PdModel model;
     uint32_t seed;
 
@@ -32,10 +27,7 @@ typedef struct {
     float *velocity, *sum, *part;
 
     int *order; /* of the samples in `order_epoch` */
-    int64_t order_epoch, drawn, evaluated_at;
-    double progress; /* samples' worth, which schedules go by */
-    double first_loss;
-    double sqr, var, estimates; /* smoothed */
+    int64_t order_epoch, drawn;
 } Real;
 
 static PdVersion *new_version(Real *self, const PdVersion *model)
@@ -128,93 +120,42 @@ static double add_gradient(Real *self, const PdGradient *gradient, double global
     return loss;
 }
 
-static void estimate_noise(Real *self, const PdGradient *parts, const double *norms, int count,
-                           double global)
-{
-    PdLearner *learner = &self->learner;
-    double whole = squared_norm(self->sum, padded(self));
-    double sqr = 0;
-    double var = 0;
-    for (int i = 0; i < count; i++) {
-        pd_add_noise_estimate(norms[i], parts[i].samples, whole, global, &sqr, &var);
-    }
-    learner->grad_sqr = sqr / count;
-    learner->grad_var = var / count / self->job->base_batch;
-    double rate = fmax(noise_smoothing, 1 / ++self->estimates);
-    self->sqr += rate * (learner->grad_sqr - self->sqr);
-    self->var += rate * (learner->grad_var - self->var);
-    learner->noise_scale = self->sqr > 0 ? self->job->base_batch * self->var / self->sqr : NAN;
-    double scale = global / self->job->base_batch;
-    learner->gain = scale > 1 && self->var > 0 ? pd_gain(fmax(self->sqr, 0), self->var, scale) : 1;
-}
-
 /* Leaves the gradients' weighted mean in `sum`, and returns their mean loss. */
-static double combine(Real *self, const PdGradient *gradients, int count, double global)
+static double combine(Real *self, const PdUpdate *update)
 {
-    bool estimates = self->job->rules.staleness == 0 && global >= 2;
-    /* A lone worker compares the halves of its batch. */
-    PdGradient halves[] = {gradients[0], gradients[0]};
-    halves[0].samples /= 2;
-    halves[1].samples -= halves[0].samples;
-    const PdGradient *parts = estimates && count == 1 ? halves : gradients;
-    count = parts == halves ? 2 : count;
-    g_autofree double *norms = pd_new(double, count);
+    g_autofree double *norms = pd_new(double, update->count);
     double loss = 0;
     memset(self->sum, 0, padded(self) * sizeof(float));
-    for (int i = 0; i < count; i++) {
-        loss += add_gradient(self, &parts[i], global) * parts[i].samples / global;
-        norms[i] = estimates ? squared_norm(self->part, padded(self)) : 0;
+    for (int i = 0; i < update->count; i++) {
+        const PdGradient *part = &update->parts[i];
+        loss += add_gradient(self, part, update->global) * part->samples / update->global;
+        norms[i] = update->estimates_noise ? squared_norm(self->part, padded(self)) : 0;
     }
-    if (estimates) {
-        estimate_noise(self, parts, norms, count, global);
+    if (update->estimates_noise) {
+        pd_pace_estimate_noise(&self->pace, &self->learner, update, norms,
+                               squared_norm(self->sum, padded(self)));
     }
     return loss;
-}
-
-static double scheduled_rate(const Real *self, double samples)
-{
-    const PdRealSpec *spec = self->spec;
-    double epoch = self->progress / self->model.samples;
-    double rate = spec->learning_rate;
-    if (spec->schedule == PD_SCHEDULE_STEP) {
-        rate *= pow(spec->decay, floor(epoch / spec->decay_every));
-    } else if (spec->schedule == PD_SCHEDULE_COSINE) {
-        rate *= (1 + cos(G_PI * fmin(1, epoch / spec->epochs))) / 2;
-    } else if (spec->schedule == PD_SCHEDULE_INVERSE_ROOT) {
-        rate /= sqrt(1 + epoch / spec->decay_every);
-    }
-    return spec->warmup > 0 ? rate * fmin(1, (epoch + samples / self->model.samples) / spec->warmup)
-                            : rate;
 }
 
 static void evaluate(PdLearner *learner)
 {
     Real *self = (Real *)learner;
-    if (self->evaluated_at == self->drawn || learner->diverged) {
+    if (!pd_pace_begin_evaluation(&self->pace, learner)) {
         return;
     }
-    self->evaluated_at = self->drawn;
     self->model.evaluate(&self->model, self->present->parameters, &learner->metric, &learner->loss);
-    learner->evaluations++;
-    learner->diverged = !isfinite(learner->loss);
-    learner->metric = learner->diverged ? NAN : learner->metric;
+    if (!isfinite(learner->loss)) {
+        pd_learner_diverge(learner);
+    }
 }
 
 static void apply(PdLearner *learner, const PdGradient *gradients, int count)
 {
     Real *self = (Real *)learner;
-    const PdRealSpec *spec = self->spec;
-    double global = 0;
-    g_autofree PdGradient *with_samples = pd_new(PdGradient, count);
-    int active = 0;
-    for (int i = 0; i < count; i++) {
-        global += gradients[i].samples;
-        if (gradients[i].samples > 0) {
-            with_samples[active++] = gradients[i];
-        }
-    }
-    int64_t drawn_before = self->drawn;
-    double loss = combine(self, with_samples, active, global);
+    const PdRealSpec *spec = self->pace.spec;
+    PdUpdate update = pd_pace_plan(&self->pace, gradients, count);
+    double loss = combine(self, &update);
     for (int i = 0; i < count; i++) {
         let_go(learner, gradients[i].version);
     }
@@ -222,24 +163,14 @@ static void apply(PdLearner *learner, const PdGradient *gradients, int count)
         self->present->holders--;
         self->present = new_version(self, self->present);
     }
-    double worth = learner->gain * fmin(global, self->job->base_batch);
-    pk_momentum_rule rule = {(float)(learner->gain * scheduled_rate(self, worth)),
+    pk_momentum_rule rule = {(float)(learner->gain * pd_pace_rate(&self->pace, learner, &update)),
                              (float)spec->momentum, (float)spec->weight_decay};
     pk_momentum_update(&rule, self->sum, self->velocity, self->present->parameters,
                        self->model.parameters);
-    self->progress += worth;
-    learner->fraction = self->progress / self->model.samples / spec->epochs;
-    learner->exhausted = learner->fraction >= 1;
-
-    self->first_loss = drawn_before == 0 ? loss : self->first_loss;
-    if (!(loss <= runaway_loss * fmax(self->first_loss, 1))) {
-        learner->diverged = true;
-        learner->metric = NAN;
-    }
-    int every = spec->evaluate_every > 0 ? spec->evaluate_every : MAX(1, self->model.samples / 10);
-    if (self->drawn / every > drawn_before / every) {
+    if (pd_pace_advance(&self->pace, learner, &update, loss)) {
         evaluate(learner);
     }
+    g_free(update.parts);
 }
 
 static void allocate_scratch(Real *self)
@@ -286,18 +217,17 @@ int pd_real_learner_copies(const PdJobSpec *job, bool keeps_checkpoint)
 
 PdLearner *pd_real_learner_new(const PdJobSpec *job, uint32_t seed)
 {
-    static const PdLearnerClass class = {apply, copy, free_learner, NULL, hold, let_go, evaluate};
+    static const PdLearnerClass class = {.apply = apply, .copy = copy, .free = free_learner, .hold = hold, .let_go = let_go, .evaluate = evaluate};
     const PdWorkload *workload = job->workload;
     Real *self = g_new(Real, 1);
     *self = (Real){
         .learner = {&class, .metric = NAN, .loss = NAN, .gain = 1, .noise_scale = NAN,
                     .grad_sqr = NAN, .grad_var = NAN},
-        .job = job,
-        .spec = &workload->learner.real,
         .model = workload->learner.kind == PD_LEARNER_MLP ? pd_mlp_model(workload)
                                                           : pd_factorisation_model(workload),
         .seed = seed,
     };
+    self->pace = pd_pace_start(job, self->model.samples);
     self->present = new_version(self, NULL);
     self->model.initialise(&self->model, seed, self->present->parameters);
     self->velocity = pd_new(float, self->model.parameters);

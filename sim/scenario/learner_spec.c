@@ -25,4 +25,5 @@ void pd_learner_spec_clear(PdLearnerSpec *spec)
     g_array_unref(spec->noise.metric);
     g_array_unref(spec->noise.runs);
     pd_dataset_free(spec->real.data);
+    g_strfreev(spec->torch.options);
 }

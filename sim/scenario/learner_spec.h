@@ -46,11 +46,28 @@ typedef struct {
     int base_batch, max_batch;
 } PdRealSpec;
 
+/* How the learning rate follows the gain, above the base batch. */
+typedef enum {
+    PD_SCALE_BY_GAIN,
+    PD_SCALE_BY_ROOT,
+    PD_SCALE_NOT
+} PdRateScaling;
+
+/* A user's PyTorch model. Its schedule is in a PdRealSpec, as a factor on the optimiser's rates. */
+typedef struct {
+    const char *program, *device;
+    char **options; /* NAME=VALUE, for the program's `build`; may be NULL */
+    int threads;
+    PdRateScaling rate_scaling;
+    double timeout_s, start_timeout_s;
+} PdTorchSpec;
+
 typedef enum {
     PD_LEARNER_NONE,
     PD_LEARNER_NOISE,
     PD_LEARNER_MLP,
-    PD_LEARNER_FACTORISATION
+    PD_LEARNER_FACTORISATION,
+    PD_LEARNER_TORCH
 } PdLearnerKind;
 
 typedef struct {
@@ -61,11 +78,19 @@ typedef struct {
     int base_batch, max_batch;
     PdNoiseSpec noise;
     PdRealSpec real;
+    PdTorchSpec torch;
 } PdLearnerSpec;
 
+/* Whether it computes real gradients. */
 static inline bool pd_learner_is_real(const PdLearnerSpec *spec)
 {
     return spec->kind >= PD_LEARNER_MLP;
+}
+
+/* Whether Paddock computes them itself, from data that it loads. */
+static inline bool pd_learner_is_built_in_sgd(const PdLearnerSpec *spec)
+{
+    return spec->kind == PD_LEARNER_MLP || spec->kind == PD_LEARNER_FACTORISATION;
 }
 
 /* A spec for no learner. */

@@ -9,6 +9,19 @@ enum {
     USUAL_STEPS = 100 /* for a workload that has no end of its own */
 };
 
+/* Fails the run if the learner has failed. */
+static void check_learner(const PdProgress *self)
+{
+    const PdLearner *learner = self->learner;
+    if (learner == NULL || learner->class->failure == NULL) {
+        return;
+    }
+    const char *failure = learner->class->failure(learner);
+    if (failure != NULL) {
+        pd_fail(pd_world_error(self->world), "%s", failure);
+    }
+}
+
 PdProgress *pd_progress_new(PdWorld *world, int index, const PdRank *ranks)
 {
     const PdJobSpec *spec = &g_array_index(world->scenario->jobs, PdJobSpec, index);
@@ -25,9 +38,12 @@ PdProgress *pd_progress_new(PdWorld *world, int index, const PdRank *ranks)
     *progress->tally = (PdJobResult){.start_s = spec->start_s, .target = target, .alone_s = NAN};
     if (learner->kind == PD_LEARNER_NOISE) {
         progress->learner = pd_noise_learner_new(spec, target, seed, index);
+    } else if (learner->kind == PD_LEARNER_TORCH) {
+        progress->learner = pd_torch_learner_new(spec, seed);
     } else if (learner->kind != PD_LEARNER_NONE) {
         progress->learner = pd_real_learner_new(spec, seed);
     }
+    check_learner(progress);
     return progress;
 }
 
@@ -95,6 +111,7 @@ bool pd_progress_apply(PdProgress *progress, const PdGradient *gradients, int co
     progress->staleness_sum += gradients[0].staleness;
     if (progress->learner != NULL) {
         progress->learner->class->apply(progress->learner, gradients, count);
+        check_learner(progress);
         note_metric(progress);
     }
     bool ends_step = progress->spec->rules.staleness == 0 ||
@@ -193,6 +210,7 @@ void pd_progress_end(PdProgress *progress, const char *limit)
     bool metric_was_due = has_fresh_metric(progress);
     if (progress->learner != NULL && progress->learner->class->evaluate != NULL) {
         progress->learner->class->evaluate(progress->learner);
+        check_learner(progress);
         note_metric(progress);
     }
     note_target(progress);

@@ -124,7 +124,7 @@ static bool check_memory(const PdScenario *scenario, GError **error)
     int copies = 0;
     for (guint i = 0; i < scenario->jobs->len; i++) {
         const PdJobSpec *job = &g_array_index(scenario->jobs, PdJobSpec, i);
-        if (pd_learner_is_real(&job->workload->learner)) {
+        if (pd_learner_is_built_in_sgd(&job->workload->learner)) {
             int own = pd_real_learner_copies(job, has_failures(scenario));
             copies += own;
             copies_bytes += own * (double)(parameter_count(job->workload) * sizeof(float));
@@ -147,7 +147,7 @@ bool pd_training_data_load(const PdScenario *scenario, GError **error)
 {
     for (guint i = 0; i < scenario->jobs->len; i++) {
         PdWorkload *workload = g_array_index(scenario->jobs, PdJobSpec, i).workload;
-        if (pd_learner_is_real(&workload->learner) && workload->learner.real.data == NULL &&
+        if (pd_learner_is_built_in_sgd(&workload->learner) && workload->learner.real.data == NULL &&
             !load_data(workload, (uint32_t)scenario->seed, error)) {
             return false;
         }

@@ -76,20 +76,21 @@ bool pd_scenario_set(PdNode *document, const char *path, PdNode *value, GError *
     return pd_node_set_path(document, path, value, error) && pd_scenario_inline(document, error);
 }
 
-static void add_policy_blocks(const PdNode *job, GPtrArray *blocks)
+static void add_blocks_with_code(const PdNode *job, GPtrArray *blocks)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(policy_keys); i++) {
         g_ptr_array_add(blocks, pd_node_get(job, policy_keys[i]));
     }
+    g_ptr_array_add(blocks, pd_node_get(pd_node_get(job, "workload"), "learner"));
 }
 
 bool pd_scenario_check_consent(const PdNode *document, GError **error)
 {
     g_autoptr(GPtrArray) blocks = g_ptr_array_new();
-    add_policy_blocks(document, blocks);
+    add_blocks_with_code(document, blocks);
     const PdNode *jobs = pd_node_get(document, "jobs");
     for (int i = 0; i < pd_node_count(jobs); i++) {
-        add_policy_blocks(pd_node_at(jobs, i), blocks);
+        add_blocks_with_code(pd_node_at(jobs, i), blocks);
     }
     return pd_consent_check_platform(pd_node_get(document, "platform"), error) &&
            pd_consent_check((const PdNode *const *)blocks->pdata, (int)blocks->len, error);

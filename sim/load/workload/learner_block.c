@@ -1,7 +1,10 @@
 #include "load/workload/learner_block.h"
 
+#include "load/consent.h"
 #include "load/keys.h"
 #include "load/points.h"
+
+#include <string.h>
 
 enum {
     MOST_PARAMETERS = 1 << 26
@@ -14,13 +17,31 @@ typedef struct {
 } LearnerKeys;
 
 const PdOption pd_learner_keys[] = {
-    PD_KEY_CHOICE(LearnerKeys, kind, "kind", "noise", "noise|mlp|factorisation", "The learner"),
+    PD_KEY_CHOICE(LearnerKeys, kind, "kind", "noise", "noise|mlp|factorisation|torch", "The learner"),
     PD_KEY_TEXT(LearnerKeys, metric, "metric", PD_UNSET, "The metric's name"),
     PD_KEY_CHOICE(LearnerKeys, better, "better", PD_UNSET, "higher|lower", "Which way is better"),
     PD_KEY(LearnerKeys, target, "target", FRACTION, PD_UNSET, -PD_HUGE, PD_HUGE,
            "The metric at which training ends"),
     {0},
 };
+
+/* The keys of every learner with real gradients. */
+#define PACE_KEYS \
+    PD_KEY_CHOICE(PdRealSpec, schedule, "schedule", "constant", "constant|step|cosine|inverse-root", \
+                  "How the learning rate falls"), \
+    PD_KEY(PdRealSpec, warmup, "warmup", NUMBER, "0", 0, PD_HUGE, \
+           "Epochs over which it first rises"), \
+    PD_KEY(PdRealSpec, decay, "decay", FRACTION, "0.1", 0, 1, "The factor of each step down"), \
+    PD_KEY(PdRealSpec, decay_every, "decay_every", NUMBER, "1", PD_POSITIVE, PD_HUGE, \
+           "Epochs between those steps, and the unit of inverse-root"), \
+    PD_KEY(PdRealSpec, epochs, "epochs", NUMBER, "10", PD_POSITIVE, PD_HUGE, \
+           "Where training and the cosine end"), \
+    PD_KEY(PdRealSpec, evaluate_every, "evaluate_every", COUNT, PD_UNSET, 1, G_MAXINT, \
+           "Samples between evaluations; a tenth of an epoch if unset"), \
+    PD_KEY(PdRealSpec, base_batch, "base_batch", COUNT, PD_UNSET, 1, PD_MAX_BATCH, \
+           "Above it the learning rate scales by the gain; the starting batch if unset"), \
+    PD_KEY(PdRealSpec, max_batch, "max_batch", COUNT, "16384", 1, 1 << 20, \
+           "The largest global batch")
 
 const PdOption pd_real_learner_keys[] = {
     PD_KEY_TEXT(
@@ -37,21 +58,30 @@ const PdOption pd_real_learner_keys[] = {
     PD_KEY(PdRealSpec, lambda, "lambda", NUMBER, "0.1", 0, PD_HUGE,
            "A factorisation's penalty on the rows that a rating touches"),
     PD_KEY_FLAG(PdRealSpec, biases, "biases", "false", "Whether a factorisation has them"),
-    PD_KEY_CHOICE(PdRealSpec, schedule, "schedule", "constant", "constant|step|cosine|inverse-root",
-                  "How the learning rate falls"),
-    PD_KEY(PdRealSpec, warmup, "warmup", NUMBER, "0", 0, PD_HUGE,
-           "Epochs over which it first rises"),
-    PD_KEY(PdRealSpec, decay, "decay", FRACTION, "0.1", 0, 1, "The factor of each step down"),
-    PD_KEY(PdRealSpec, decay_every, "decay_every", NUMBER, "1", PD_POSITIVE, PD_HUGE,
-           "Epochs between those steps, and the unit of inverse-root"),
-    PD_KEY(PdRealSpec, epochs, "epochs", NUMBER, "10", PD_POSITIVE, PD_HUGE,
-           "Where training and the cosine end"),
-    PD_KEY(PdRealSpec, evaluate_every, "evaluate_every", COUNT, PD_UNSET, 1, G_MAXINT,
-           "Samples between evaluations; a tenth of an epoch if unset"),
-    PD_KEY(PdRealSpec, base_batch, "base_batch", COUNT, PD_UNSET, 1, PD_MAX_BATCH,
-           "Above it the learning rate scales by the gain; the starting batch if unset"),
-    PD_KEY(PdRealSpec, max_batch, "max_batch", COUNT, "16384", 1, 1 << 20,
-           "The largest global batch"),
+    PACE_KEYS,
+    {0},
+};
+
+typedef struct {
+    PdRealSpec real; /* comes first, for the offsets in PACE_KEYS */
+    PdTorchSpec torch;
+    PdNode *options;
+} TorchKeys;
+
+const PdOption pd_torch_learner_keys[] = {
+    PD_KEY(TorchKeys, torch.program, "program", PATH, PD_REQUIRED, 0, 0,
+           "A Python file whose `build` gives the model, data, optimiser and metric"),
+    PD_KEY_BLOCK(TorchKeys, options, "options", PD_UNSET, "Keyword arguments for `build`"),
+    PD_KEY_TEXT(TorchKeys, torch.device, "device", "auto",
+                "Where PyTorch computes, such as cpu or cuda:1; auto takes a GPU if there is one"),
+    PD_KEY(TorchKeys, torch.threads, "threads", COUNT, "1", 1, 1024, "PyTorch's CPU threads"),
+    PD_KEY_CHOICE(TorchKeys, torch.rate_scaling, "rate_scaling", "gain", "gain|root|none",
+                  "Above the base batch, the learning rate scales by the gain, its root, or not"),
+    PD_KEY(TorchKeys, torch.timeout_s, "timeout", TIME, "10min", 1e-3, 1e9,
+           "The real time that one update or evaluation may take"),
+    PD_KEY(TorchKeys, torch.start_timeout_s, "start_timeout", TIME, "10min", 1e-3, 1e9,
+           "The real time that loading PyTorch and `build` may take"),
+    PACE_KEYS,
     {0},
 };
 
@@ -166,27 +196,80 @@ static bool read_real_learner(PdNode *map, PdWorkload *workload, GError **error)
     return settle_data(map, spec, error);
 }
 
-bool pd_learner_read(PdNode *map, PdWorkload *workload, GError **error)
+static bool read_program_options(const PdNode *map, PdTorchSpec *torch, GError **error)
 {
-    PdLearnerSpec *spec = &workload->learner;
-    LearnerKeys keys = {.target = NAN};
-    NoiseKeys noise = {0};
-    PdNode *kind = pd_node_get(map, "kind");
-    if (kind != NULL && !pd_option_read(kind, pd_learner_keys, &keys.kind, error)) {
+    if (!pd_node_expect(map, PD_NODE_MAP, "'options'", error)) {
         return false;
     }
-    spec->kind = (PdLearnerKind)(PD_LEARNER_NOISE + keys.kind);
-    bool is_noise = spec->kind == PD_LEARNER_NOISE;
-    keys.better = spec->kind == PD_LEARNER_FACTORISATION;
-    keys.metric = spec->kind == PD_LEARNER_FACTORISATION ? "RMSE" : "accuracy";
-    if (!pd_options_read_both(map, "the learner", pd_learner_keys, &keys,
-                              is_noise ? pd_noise_learner_keys : pd_real_learner_keys,
-                              is_noise ? (void *)&noise : &spec->real, error)) {
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    for (int i = 0; i < pd_node_count(map); i++) {
+        const PdNode *option = pd_node_at(map, i);
+        if (option->kind == PD_NODE_NULL) {
+            continue;
+        }
+        if (option->kind != PD_NODE_SCALAR || strchr(option->key, '=') != NULL) {
+            return pd_refuse_at(error, option->place,
+                                "the option '%s' must be a name with a number, a text, true or false",
+                                option->key);
+        }
+        g_autofree char *word = g_strconcat(option->key, "=", option->text, NULL);
+        g_strv_builder_add(words, word);
+    }
+    torch->options = g_strv_builder_end(words);
+    return true;
+}
+
+static bool read_torch_learner(const PdNode *map, const TorchKeys *keys, PdLearnerSpec *spec,
+                               GError **error)
+{
+    spec->torch = keys->torch;
+    spec->real = keys->real;
+    spec->real.learning_rate = 1;
+    spec->base_batch = spec->real.base_batch;
+    spec->max_batch = spec->real.max_batch;
+    if (!g_file_test(spec->torch.program, G_FILE_TEST_IS_REGULAR)) {
+        return pd_refuse_at(error, pd_node_get(map, "program")->place,
+                            "program: there is no file at %s", spec->torch.program);
+    }
+    return keys->options == NULL || read_program_options(keys->options, &spec->torch, error);
+}
+
+/* Reads the keys that all learners have, and those of `table` into `target`. */
+static bool read_keys(PdNode *map, PdLearnerSpec *spec, const PdOption *table, void *target,
+                      GError **error)
+{
+    bool is_factorisation = spec->kind == PD_LEARNER_FACTORISATION;
+    LearnerKeys keys = {
+        .better = is_factorisation, .metric = is_factorisation ? "RMSE" : "accuracy", .target = NAN};
+    if (!pd_options_read_both(map, "the learner", pd_learner_keys, &keys, table, target, error)) {
         return false;
     }
     spec->metric_name = keys.metric;
     spec->lower_is_better = keys.better == 1;
     spec->target = keys.target;
-    return is_noise ? read_noise_learner(&noise, spec, error)
-                    : read_real_learner(map, workload, error);
+    return true;
+}
+
+bool pd_learner_read(PdNode *map, PdWorkload *workload, GError **error)
+{
+    PdLearnerSpec *spec = &workload->learner;
+    int choice = 0;
+    PdNode *kind = pd_node_get(map, "kind");
+    if (kind != NULL && !pd_option_read(kind, pd_learner_keys, &choice, error)) {
+        return false;
+    }
+    spec->kind = (PdLearnerKind)(PD_LEARNER_NOISE + choice);
+    if (spec->kind == PD_LEARNER_NOISE) {
+        NoiseKeys noise = {0};
+        return read_keys(map, spec, pd_noise_learner_keys, &noise, error) &&
+               read_noise_learner(&noise, spec, error);
+    }
+    if (spec->kind == PD_LEARNER_TORCH) {
+        TorchKeys torch = {0};
+        return pd_consent_check((const PdNode *[]){map}, 1, error) &&
+               read_keys(map, spec, pd_torch_learner_keys, &torch, error) &&
+               read_torch_learner(map, &torch, spec, error);
+    }
+    return read_keys(map, spec, pd_real_learner_keys, &spec->real, error) &&
+           read_real_learner(map, workload, error);
 }

@@ -57,6 +57,7 @@ const PdBlock pd_blocks[] = {
     {"learner", "Learner", .keys = pd_learner_keys},
     {"noise-learner", "Noise learner", pd_noise_learner_keys, "learner", .when = "noise"},
     {"real-learner", "Real learner", pd_real_learner_keys, "learner", .when = "mlp|factorisation"},
+    {"torch-learner", "Torch learner", pd_torch_learner_keys, "learner", .when = "torch"},
 
     {"study", "Study", .keys = pd_study_keys},
     {"tuning", "Tuning", .keys = pd_tuning_keys},

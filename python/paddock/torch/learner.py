@@ -1,0 +1,140 @@
+"""The process behind `learner: {kind: torch}`: learner.py PROGRAM DEVICE [NAME=VALUE...].
+
+Paddock sends one JSON object a line, whose "do" is one of these. No tensor is ever sent.
+
+    do        with                  answer
+    start     seed, threads         samples
+    gradient  first, parts, norms   loss, norms
+    step      factor                none
+    keep      version               none
+    drop      version               none
+    save                            none
+    restore                         none
+    evaluate                        metric, loss
+    time      batch, repeats        pass_s, backward_s; or out_of_memory
+    describe  batch, repeats        device, torch, buckets
+
+A number that is not finite is null. After an exception the answer is "error", and the last.
+"""
+
+import json
+import math
+import os
+import sys
+import traceback
+from typing import Any, Dict, List, Optional, TextIO, Tuple
+
+import torch
+
+from paddock.torch import timing
+from paddock.torch.checkpoint import Checkpoint
+from paddock.torch.trainer import Part, Trainer
+from paddock.torch.training import ProgramError, choose_device, load_training, parse_options
+
+Message = Dict[str, Any]
+
+
+def _finite(number: Optional[float]) -> Optional[float]:
+    return number if number is not None and math.isfinite(number) else None
+
+
+class Learner:
+    """Has a method for each request but the first, which makes it."""
+
+    def __init__(self, arguments: List[str], seed: int, threads: int) -> None:
+        program, device, *options = arguments
+        torch.set_num_threads(threads)
+        self._device = choose_device(device)
+        self._training = load_training(program, self._device, seed, parse_options(options))
+        self._trainer = Trainer(self._training, self._device, seed)
+        self._checkpoint: Optional[Checkpoint] = None
+        self.samples = len(self._training.data)
+
+    def gradient(self, first: int, parts: List[List[Any]], norms: bool) -> Message:
+        loss, squares = self._trainer.compute_gradient(first, [Part(*p) for p in parts], norms)
+        return {"loss": _finite(loss), "norms": [_finite(square) for square in squares]}
+
+    def step(self, factor: float) -> None:
+        self._trainer.step(factor)
+
+    def keep(self, version: int) -> None:
+        self._trainer.keep(version)
+
+    def drop(self, version: int) -> None:
+        self._trainer.drop(version)
+
+    def save(self) -> None:
+        self._checkpoint = Checkpoint(self._training, self._device)
+
+    def restore(self) -> None:
+        assert self._checkpoint is not None
+        self._checkpoint.restore()
+
+    def evaluate(self) -> Message:
+        metric, loss = self._trainer.evaluate()
+        # An accuracy is a number even when the outputs are not. The loss gives that away.
+        has_diverged = loss is not None and not math.isfinite(loss)
+        return {"metric": None if has_diverged else _finite(metric), "loss": _finite(loss)}
+
+    def time(self, batch: int, repeats: int) -> Message:
+        return timing.time_pass(self._training, self._device, batch, repeats)
+
+    def describe(self, batch: int, repeats: int) -> Message:
+        return {
+            "device": timing.device_name(self._device),
+            "torch": str(torch.__version__),
+            "buckets": timing.find_buckets(self._training, self._device, batch, repeats),
+        }
+
+
+def _take_connection() -> Tuple[TextIO, TextIO]:
+    """Takes standard input and output for ourselves. What the program prints goes to stderr."""
+    requests = os.fdopen(os.dup(0), "r")
+    answers = os.fdopen(os.dup(1), "w")
+    with open(os.devnull) as nothing:
+        os.dup2(nothing.fileno(), 0)
+    os.dup2(2, 1)
+    sys.stdout = sys.stderr
+    return requests, answers
+
+
+def _send(answers: TextIO, answer: Message) -> None:
+    answers.write(json.dumps(answer) + "\n")
+    answers.flush()
+
+
+def _explain(error: Exception) -> str:
+    if isinstance(error, ProgramError):
+        return str(error)
+    # The frames that lead to the user's code would only be in the way.
+    trace = error.__traceback__
+    while trace is not None and __package__ == trace.tb_frame.f_globals.get("__package__"):
+        trace = trace.tb_next
+    lines = traceback.format_exception(type(error), error, trace or error.__traceback__)
+    text = "it raised an exception\n" + "".join(lines).rstrip()
+    return text.replace("\0", "").encode(errors="backslashreplace").decode()
+
+
+def _serve(requests: TextIO, answers: TextIO, arguments: List[str]) -> None:
+    start = json.loads(requests.readline())
+    learner = Learner(arguments, start["seed"], start["threads"])
+    _send(answers, {"samples": learner.samples})
+    for line in requests:
+        request = json.loads(line)
+        answer = getattr(learner, request.pop("do"))(**request)
+        if answer is not None:
+            _send(answers, answer)
+
+
+def main() -> int:
+    requests, answers = _take_connection()
+    try:
+        _serve(requests, answers, sys.argv[1:])
+    except Exception as error:
+        _send(answers, {"error": _explain(error)})
+        return 1
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
