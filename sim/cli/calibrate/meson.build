@@ -3,5 +3,6 @@ commands += {
   'calibrate_kernels': files('calibrate_kernels.c'),
   'calibrate_cpu': files('calibrate_device.c'),
   'calibrate_gpu': [], # in the same file
+  'calibrate_torch': files('calibrate_torch.c'),
   'validate': files('validate.c'),
 }

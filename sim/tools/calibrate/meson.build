@@ -14,6 +14,7 @@ sim_sources += files(
   'network_search.c',
   'network_trials.c',
   'network_verdict.c',
+  'torch_workload.c',
 )
 subdir('kernels')
 subdir('logs')
