@@ -217,7 +217,12 @@ int pd_real_learner_copies(const PdJobSpec *job, bool keeps_checkpoint)
 
 PdLearner *pd_real_learner_new(const PdJobSpec *job, uint32_t seed)
 {
-    static const PdLearnerClass class = {.apply = apply, .copy = copy, .free = free_learner, .hold = hold, .let_go = let_go, .evaluate = evaluate};
+    static const PdLearnerClass class = {.apply = apply,
+                                         .copy = copy,
+                                         .free = free_learner,
+                                         .hold = hold,
+                                         .let_go = let_go,
+                                         .evaluate = evaluate};
     const PdWorkload *workload = job->workload;
     Real *self = g_new(Real, 1);
     *self = (Real){

@@ -109,7 +109,8 @@ static double compute_gradient(Torch *self, const PdUpdate *update)
     double loss = pd_torch_number(json_object_get(answer, "loss"));
     /* No learning rate can be to blame yet, so tuning must not pass over it as a divergence. */
     if (isnan(loss) && self->pace.drawn == 0) {
-        pd_torch_process_fail(self->process, "gave a loss that is NaN or infinite before any update");
+        pd_torch_process_fail(self->process,
+                              "gave a loss that is NaN or infinite before any update");
     }
     return loss;
 }

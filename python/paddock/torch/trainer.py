@@ -128,8 +128,8 @@ class Trainer:
         largest = self._training.largest_pass
         if largest is None or len(indices) <= largest:
             return self._run_pass(indices, 1)
-        passes = indices.split(largest)
-        return torch.stack([self._run_pass(each, len(each) / len(indices)) for each in passes]).sum()
+        losses = [self._run_pass(some, len(some) / len(indices)) for some in indices.split(largest)]
+        return torch.stack(losses).sum()
 
     def _run_pass(self, indices: torch.Tensor, share: float) -> torch.Tensor:
         loss = mean_loss(self._training, self._training.batch(indices, self._device))

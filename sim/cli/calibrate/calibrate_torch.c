@@ -39,7 +39,8 @@ static bool run(const PdArguments *arguments, GError **error)
 
 static const PdFlag flags[] = {
     {"out", 0, "FILE", "Write the workload here, and not to standard output"},
-    {"gpu", 0, "TYPE", "The platform's GPU type that the times are for; by default the device's name"},
+    {"gpu", 0, "TYPE",
+     "The platform's GPU type that the times are for; by default the device's name"},
     {"option", 0, "NAME=VALUE", "A keyword argument for the program's `build`; may be repeated"},
     {"device", 0, "NAME", "Such as cpu or cuda:1; by default a GPU if there is one"},
     {"threads", 0, "N", "PyTorch's CPU threads; 1 by default"},

@@ -17,7 +17,8 @@ typedef struct {
 } LearnerKeys;
 
 const PdOption pd_learner_keys[] = {
-    PD_KEY_CHOICE(LearnerKeys, kind, "kind", "noise", "noise|mlp|factorisation|torch", "The learner"),
+    PD_KEY_CHOICE(LearnerKeys, kind, "kind", "noise", "noise|mlp|factorisation|torch",
+                  "The learner"),
     PD_KEY_TEXT(LearnerKeys, metric, "metric", PD_UNSET, "The metric's name"),
     PD_KEY_CHOICE(LearnerKeys, better, "better", PD_UNSET, "higher|lower", "Which way is better"),
     PD_KEY(LearnerKeys, target, "target", FRACTION, PD_UNSET, -PD_HUGE, PD_HUGE,
@@ -26,22 +27,22 @@ const PdOption pd_learner_keys[] = {
 };
 
 /* The keys of every learner with real gradients. */
-#define PACE_KEYS \
-    PD_KEY_CHOICE(PdRealSpec, schedule, "schedule", "constant", "constant|step|cosine|inverse-root", \
-                  "How the learning rate falls"), \
-    PD_KEY(PdRealSpec, warmup, "warmup", NUMBER, "0", 0, PD_HUGE, \
-           "Epochs over which it first rises"), \
-    PD_KEY(PdRealSpec, decay, "decay", FRACTION, "0.1", 0, 1, "The factor of each step down"), \
-    PD_KEY(PdRealSpec, decay_every, "decay_every", NUMBER, "1", PD_POSITIVE, PD_HUGE, \
-           "Epochs between those steps, and the unit of inverse-root"), \
-    PD_KEY(PdRealSpec, epochs, "epochs", NUMBER, "10", PD_POSITIVE, PD_HUGE, \
-           "Where training and the cosine end"), \
-    PD_KEY(PdRealSpec, evaluate_every, "evaluate_every", COUNT, PD_UNSET, 1, G_MAXINT, \
-           "Samples between evaluations; a tenth of an epoch if unset"), \
-    PD_KEY(PdRealSpec, base_batch, "base_batch", COUNT, PD_UNSET, 1, PD_MAX_BATCH, \
-           "Above it the learning rate scales by the gain; the starting batch if unset"), \
-    PD_KEY(PdRealSpec, max_batch, "max_batch", COUNT, "16384", 1, 1 << 20, \
-           "The largest global batch")
+#define PACE_KEYS                                                                                  \
+    PD_KEY_CHOICE(PdRealSpec, schedule, "schedule", "constant",                                    \
+                  "constant|step|cosine|inverse-root", "How the learning rate falls"),             \
+        PD_KEY(PdRealSpec, warmup, "warmup", NUMBER, "0", 0, PD_HUGE,                              \
+               "Epochs over which it first rises"),                                                \
+        PD_KEY(PdRealSpec, decay, "decay", FRACTION, "0.1", 0, 1, "The factor of each step down"), \
+        PD_KEY(PdRealSpec, decay_every, "decay_every", NUMBER, "1", PD_POSITIVE, PD_HUGE,          \
+               "Epochs between those steps, and the unit of inverse-root"),                        \
+        PD_KEY(PdRealSpec, epochs, "epochs", NUMBER, "10", PD_POSITIVE, PD_HUGE,                   \
+               "Where training and the cosine end"),                                               \
+        PD_KEY(PdRealSpec, evaluate_every, "evaluate_every", COUNT, PD_UNSET, 1, G_MAXINT,         \
+               "Samples between evaluations; a tenth of an epoch if unset"),                       \
+        PD_KEY(PdRealSpec, base_batch, "base_batch", COUNT, PD_UNSET, 1, PD_MAX_BATCH,             \
+               "Above it the learning rate scales by the gain; the starting batch if unset"),      \
+        PD_KEY(PdRealSpec, max_batch, "max_batch", COUNT, "16384", 1, 1 << 20,                     \
+               "The largest global batch")
 
 const PdOption pd_real_learner_keys[] = {
     PD_KEY_TEXT(
@@ -208,9 +209,9 @@ static bool read_program_options(const PdNode *map, PdTorchSpec *torch, GError *
             continue;
         }
         if (option->kind != PD_NODE_SCALAR || strchr(option->key, '=') != NULL) {
-            return pd_refuse_at(error, option->place,
-                                "the option '%s' must be a name with a number, a text, true or false",
-                                option->key);
+            return pd_refuse_at(
+                error, option->place,
+                "the option '%s' must be a name with a number, a text, true or false", option->key);
         }
         g_autofree char *word = g_strconcat(option->key, "=", option->text, NULL);
         g_strv_builder_add(words, word);
@@ -239,8 +240,9 @@ static bool read_keys(PdNode *map, PdLearnerSpec *spec, const PdOption *table, v
                       GError **error)
 {
     bool is_factorisation = spec->kind == PD_LEARNER_FACTORISATION;
-    LearnerKeys keys = {
-        .better = is_factorisation, .metric = is_factorisation ? "RMSE" : "accuracy", .target = NAN};
+    LearnerKeys keys = {.better = is_factorisation,
+                        .metric = is_factorisation ? "RMSE" : "accuracy",
+                        .target = NAN};
     if (!pd_options_read_both(map, "the learner", pd_learner_keys, &keys, table, target, error)) {
         return false;
     }

@@ -70,7 +70,8 @@ static void add_gradient(PdNode *workload, const json_t *buckets)
         total_bytes += pd_json_get(found, "bytes");
     }
     pd_node_set(workload, "gradient", pd_node_new_text("%.0fB", total_bytes));
-    pd_node_comment(pd_node_set(workload, "buckets", list), "as DistributedDataParallel makes them");
+    pd_node_comment(pd_node_set(workload, "buckets", list),
+                    "as DistributedDataParallel makes them");
 }
 
 static PdNode *learner_block(const PdTorchRequest *request)
