@@ -3,6 +3,7 @@
 #include "collective/check.h"
 #include "io/text.h"
 #include "io/yaml.h"
+#include "learn/torch_answer.h"
 #include "load/data/examples_csv.h"
 #include "load/data/idx.h"
 #include "load/data/ratings.h"
@@ -415,6 +416,28 @@ static bool read_journal(const char *path, GError **error)
     return is_read;
 }
 
+/* The input is a line from the torch learner's process. It is tried as the answer to each request.
+ */
+static bool read_learner_answer(const char *path, GError **error)
+{
+    static const char *const kinds[] = {"start", "gradient", "evaluate", "time", "describe"};
+    g_autofree char *line = pd_text_read(path, PD_MIB, error);
+    if (line == NULL) {
+        return false;
+    }
+    g_autoptr(GError) refusal = NULL;
+    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
+        json_auto_t *request = json_pack("{ss s[nn] sb}", "do", kinds[i], "parts", "norms", true);
+        g_clear_error(&refusal);
+        json_auto_t *answer = pd_torch_answer_read(request, line, &refusal);
+        if (answer != NULL) {
+            return true;
+        }
+    }
+    g_propagate_error(error, g_steal_pointer(&refusal));
+    return false;
+}
+
 const Target targets[] = {
     {"yaml", "input.yaml", read_yaml},
     {"scenario", "input.yaml", read_scenario},
@@ -446,6 +469,7 @@ const Target targets[] = {
     {"answer-sync", "input", read_sync_answers},
     {"answer-allreduce", "input", read_allreduce_answers},
     {"answer-contention", "input", read_contention_answers},
+    {"answer-learner", "input", read_learner_answer},
     {"nvidia-smi", "input", read_nvidia_smi},
     {"nccl-xml", "input", read_nccl_xml},
     {"ibnetdiscover", "input", read_ibnetdiscover},
