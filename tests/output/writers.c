@@ -53,6 +53,7 @@ static const Writer writers[] = {
      .timed_outputs = {"out/file", "out/file.csv"}, .tries = 2},
     {"calibrate kernels", "timings.csv --plot out/f.png" TO_FILE, "--source a", "--source b",
      .tries = 6},
+    {"calibrate torch", "mine.py" TO_FILE, "--gpu a", "--gpu b", .tries = 6},
     {"platform", "--export dot" TO_FILE, .old = "graph.yaml", .new = "cluster.yaml"},
     {"schema", TO_FILE, .old = "study", .new = "baseline"},
     {"export msccl", TO_FILE, .old = "plan.json", .new = "patterns.json"},
@@ -235,8 +236,22 @@ static void nothing_is_lost(const void *data)
     }
 }
 
+/* Gives `calibrate torch` the same answers each time, with no PyTorch and no faults of its own. */
+static void stand_in_for_python(void)
+{
+    write_file("mine.py", "# never run\n");
+    write_file("answers.sed", "/start/c {\"samples\": 10}\n"
+                              "/time/c {\"pass_s\": 2, \"backward_s\": 1}\n"
+                              "/describe/c {\"device\": \"cpu\", \"torch\": \"2\", "
+                              "\"buckets\": [{\"bytes\": 4, \"ready\": 1}]}\n");
+    write_file("python", "#!/bin/sh\nexec env -u LD_PRELOAD sed -u -f answers.sed\n");
+    shell_ok("chmod +x python");
+    g_setenv("PADDOCK_PYTHON", "./python", TRUE);
+}
+
 static void write_inputs(void)
 {
+    stand_in_for_python();
     copy_tree(source_path("tests/compatibility/v1"), ".");
     copy_tree(source_path("tests/manual/import"), ".");
     copy_tree(source_path("tests/manual/calibration"), ".");

@@ -1,1 +1,9 @@
-# test(NAME, python, args: files(FILE), kwargs: python_test, suite: 'python')
+foreach name : ['calibrate', 'failures', 'inputs', 'replays']
+  test(
+    'python-learner-' + name,
+    python,
+    args: files('test_learner_' + name + '.py'),
+    kwargs: python_test,
+    suite: 'python',
+  )
+endforeach
