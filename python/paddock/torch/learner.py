@@ -87,15 +87,22 @@ class Learner:
         }
 
 
+def _disconnect(*descriptors: int) -> None:
+    with open(os.devnull, "r+") as nothing:
+        for descriptor in descriptors:
+            os.dup2(nothing.fileno(), descriptor)
+
+
 def _take_connection() -> Tuple[TextIO, TextIO]:
     """Takes standard input and output for ourselves. What the program prints goes to stderr."""
-    requests = os.fdopen(os.dup(0), "r")
-    answers = os.fdopen(os.dup(1), "w")
-    with open(os.devnull) as nothing:
-        os.dup2(nothing.fileno(), 0)
+    requests = os.dup(0)
+    answers = os.dup(1)
+    _disconnect(0)
     os.dup2(2, 1)
     sys.stdout = sys.stderr
-    return requests, answers
+    # A forked child, such as a DataLoader's worker, would hide our death by keeping them open.
+    os.register_at_fork(after_in_child=lambda: _disconnect(requests, answers))
+    return os.fdopen(requests, "r"), os.fdopen(answers, "w")
 
 
 def _send(answers: TextIO, answer: Message) -> None:
@@ -128,8 +135,10 @@ def _serve(requests: TextIO, answers: TextIO, arguments: List[str]) -> None:
 
 def main() -> int:
     requests, answers = _take_connection()
+    arguments = sys.argv[1:]
+    sys.argv = arguments[:1]  # for a program that parses its command line
     try:
-        _serve(requests, answers, sys.argv[1:])
+        _serve(requests, answers, arguments)
     except Exception as error:
         _send(answers, {"error": _explain(error)})
         return 1

@@ -9,7 +9,7 @@ from learner_case import LearnerCase
 
 # The toy, but for one statement in its tenth pass. It starts a child that would outlive it.
 FAULTY = """
-import os, signal, subprocess, time
+import os, subprocess, time
 import toy
 
 def build(device):
@@ -52,8 +52,11 @@ class Failures(LearnerCase):
         )
         self.assert_nothing_is_left()
 
-    def test_a_death_shows_its_signal(self) -> None:
-        self.assert_fails("ended by signal 9", self.write_faulty("os.kill(os.getpid(), 9)"))
+    def test_a_death_shows_its_signal_though_a_forked_child_lives_on(self) -> None:
+        statement = "time.sleep(600) if os.fork() == 0 else os.kill(os.getpid(), 9)"
+        self.assert_fails(
+            "ended by signal 9", self.write_faulty(statement), "workload.learner.timeout=60s"
+        )
         self.assert_nothing_is_left()
 
     def test_a_hang_ends_at_the_timeout(self) -> None:
