@@ -48,7 +48,7 @@ def build(
         return nn.functional.cross_entropy(model(scaled(images)), labels)
 
     def accuracy_and_loss(model: nn.Module) -> Tuple[float, float]:
-        scores = torch.cat([model(scaled(images)) for images in test_images.split(250)])
+        scores = torch.cat([model(scaled(images)) for images in torch.split(test_images, 250)])
         right = int((scores.argmax(dim=1) == test_labels).sum())
         return right / len(test_labels), float(nn.functional.cross_entropy(scores, test_labels))
 

@@ -40,7 +40,7 @@ def time_pass(
             start_s = _clock_s(device)
             loss = mean_loss(training, batch)
             middle_s = _clock_s(device)
-            loss.backward()
+            torch.autograd.backward(loss)
             end_s = _clock_s(device)
             passes_s.append(end_s - start_s)
             backwards_s.append(end_s - middle_s)
@@ -64,11 +64,11 @@ def _ready_shares(training: Training, device: torch.device, samples: int) -> Dic
             ready_s[index] = _clock_s(device)
         return note
 
-    parameters = training.trained_parameters()
+    parameters: List[Any] = training.trained_parameters()  # `register_hook` has no types
     hooks = [parameter.register_hook(noter(index)) for index, parameter in enumerate(parameters)]
     loss = mean_loss(training, _batch_of(training, device, samples))
     start_s = _clock_s(device)
-    loss.backward()
+    torch.autograd.backward(loss)
     length_s = _clock_s(device) - start_s
     for hook in hooks:
         hook.remove()

@@ -56,7 +56,7 @@ class Trainer:
         samples and weights, for `step`. Returns the mean loss and, if asked, the squared norm of
         each part and then of the mean."""
         total = sum(part.samples for part in parts)
-        batches = self._stream.take(first, total).split([part.samples for part in parts])
+        batches = torch.split(self._stream.take(first, total), [part.samples for part in parts])
         self._is_used = [False] * len(self._parameters)
         losses = []
         norms = []
@@ -78,7 +78,7 @@ class Trainer:
 
     def step(self, factor: float) -> None:
         """Applies the last gradient, at `factor` times the optimiser's first learning rates."""
-        pieces = self._gradient.split(self._sizes)
+        pieces = torch.split(self._gradient, self._sizes)
         for parameter, piece, is_used in zip(self._parameters, pieces, self._is_used):
             # As in a plain loop, the optimiser skips what the loss did not depend on.
             if is_used:
@@ -128,14 +128,15 @@ class Trainer:
         largest = self._training.largest_pass
         if largest is None or len(indices) <= largest:
             return self._run_pass(indices, 1)
-        losses = [self._run_pass(some, len(some) / len(indices)) for some in indices.split(largest)]
+        passes = torch.split(indices, largest)
+        losses = [self._run_pass(some, len(some) / len(indices)) for some in passes]
         return torch.stack(losses).sum()
 
     def _run_pass(self, indices: torch.Tensor, share: float) -> torch.Tensor:
         loss = mean_loss(self._training, self._training.batch(indices, self._device))
         if share != 1:
             loss = loss * share
-        loss.backward()
+        torch.autograd.backward(loss)
         return loss.detach()
 
     def _take_gradient(self) -> torch.Tensor:

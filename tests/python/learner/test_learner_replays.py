@@ -29,7 +29,7 @@ def loss_on(training: Training, model: torch.nn.Module, indices: Iterable[int]) 
 def plain_step(training: Training, indices: Iterable[int], rate: float = 0.05) -> None:
     training.optimizer.param_groups[0]["lr"] = rate
     training.optimizer.zero_grad()
-    loss_on(training, training.model, indices).backward()
+    torch.autograd.backward(loss_on(training, training.model, indices))
     training.optimizer.step()
 
 
@@ -44,7 +44,8 @@ class Replays(LearnerCase):
 
     def assert_ends_as(self, replay: Training, tolerance: float = 1e-12) -> None:
         state = torch.load(self.folder / "state.pt")
-        torch.testing.assert_close(state, replay.model.state_dict(), rtol=0, atol=tolerance)
+        for name, expected in replay.model.state_dict().items():
+            self.assertLessEqual(float((state[name] - expected).abs().max()), tolerance, name)
 
     def test_uneven_batches_under_bsp_are_one_large_batch(self) -> None:
         self.simulate(RECORD, "batch.policy=dbs")
@@ -110,7 +111,7 @@ class Replays(LearnerCase):
         for indices in self.passes():
             worker = pushes_ms.index(min(pushes_ms))
             pulled[worker].zero_grad(set_to_none=True)
-            (weight * loss_on(replay, pulled[worker], indices)).backward()
+            torch.autograd.backward(weight * loss_on(replay, pulled[worker], indices))
             for own, stale in zip(replay.model.parameters(), pulled[worker].parameters()):
                 own.grad = stale.grad
             replay.optimizer.step()
@@ -143,7 +144,7 @@ class Replays(LearnerCase):
         for step in range(20):
             replay.optimizer.zero_grad()
             for indices in kept[2 * step:2 * step + 2]:
-                (loss_on(replay, replay.model, indices) / 2).backward()
+                torch.autograd.backward(loss_on(replay, replay.model, indices) / 2)
             replay.optimizer.step()
         self.assert_ends_as(replay)
 

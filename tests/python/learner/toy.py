@@ -41,7 +41,7 @@ def build(
             with open(os.path.join(folder, "passes.json"), "w") as file:
                 json.dump(passes, file)
         torch.rand(1)  # must not reach the training's random numbers
-        return float(nn.functional.mse_loss(model(inputs), targets))
+        return nn.functional.mse_loss(model(inputs), targets).item()
 
     return Training(
         model=model,
