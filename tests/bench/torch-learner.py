@@ -58,7 +58,9 @@ def training_cpu_s(command: List[str], steps: int) -> float:
     for count in (1, steps):
         before_s = children_cpu_s()
         words = [word.replace("STEPS", str(count)) for word in command]
-        subprocess.run(words, env=ENVIRONMENT, stdout=subprocess.DEVNULL, check=True)
+        result = subprocess.run(words, env=ENVIRONMENT, capture_output=True, text=True)
+        if result.returncode != 0:
+            sys.exit(result.stderr)
         times_s.append(children_cpu_s() - before_s)
     return times_s[1] - times_s[0]
 
@@ -87,8 +89,8 @@ def main() -> None:
     if len(sys.argv) < 2:
         sys.exit(__doc__)
     paddock = sys.argv[1]
-    steps = int(sys.argv[2]) if len(sys.argv) > 2 else 600
-    rounds = int(sys.argv[3]) if len(sys.argv) > 3 else 3
+    steps = int(sys.argv[2]) if len(sys.argv) > 2 else 500
+    rounds = int(sys.argv[3]) if len(sys.argv) > 3 else 5
     print(f"CPU time over the plain loop's: median and range of {rounds} rounds of {steps} steps")
     for workers in (2, 8):
         over_same_passes = []

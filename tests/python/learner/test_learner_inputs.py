@@ -1,12 +1,20 @@
 """The torch learner's program is code and an input: it needs consent, and changes to it show."""
 
 import json
+import os
 import unittest
 from pathlib import Path
 
 from learner_case import LearnerCase
 
 STUDY = "{scenario: scenario.yaml, seeds: 1}"
+
+# Runs an array's first task here and now.
+SBATCH = """#!/bin/sh
+for script; do :; done
+echo 1
+cd "${script%/*}" && SLURM_ARRAY_TASK_ID=0 sh "$script"
+"""
 
 
 class Inputs(LearnerCase):
@@ -52,6 +60,16 @@ class Inputs(LearnerCase):
         self.change_toy()
         self.paddock(*sweep, "--force", "--reuse")
         self.assertNotEqual(self.rows("sweep/results.csv")[0]["metric"], before)
+
+    def test_a_slurm_task_runs_the_program_with_the_consent_that_was_given(self) -> None:
+        sbatch = self.folder / "sbatch"
+        sbatch.write_text(SBATCH)
+        sbatch.chmod(0o755)
+        self.environment["PATH"] = f"{self.folder}:{os.environ['PATH']}"
+        self.paddock("sweep", STUDY, "--allow-code", "--out", "sweep", "--slurm", "1")
+        self.simulate()
+        metric = float(self.rows("sweep/results.csv")[0]["metric"])
+        self.assertAlmostEqual(metric, self.summary()["metric"], places=7)
 
 
 if __name__ == "__main__":
