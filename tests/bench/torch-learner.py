@@ -1,110 +1,114 @@
 #!/usr/bin/python3
 """The torch learner's overhead: its CPU seconds over those of a plain loop.
 
-Usage: tests/bench/torch-learner.py build/paddock [STEPS [ROUNDS]]. Needs dataset-fashion-mnist.
+Usage: tests/bench/torch-learner.py build/paddock. Needs dataset-fashion-mnist.
 
-Both train examples/torch/fashion_cnn.py at a global batch of 256, on one thread. Each is a whole
-process with its children, timed with STEPS steps and with 1, and the difference counts. That leaves
-out the start and the one evaluation, which are the same for both.
+Both train examples/torch/fashion_cnn.py at a global batch of 256, on one thread. The plain loop is
+the least that one would write: index, forward, backward, step. It runs in two ways: with the
+workers' passes, accumulated, and with the whole batch in one pass.
 
-The plain loop is the least that one would write: shuffle, index, forward, backward, step. It runs
-in two ways: with the workers' passes, accumulated, and with the whole batch in one pass.
+A machine's speed drifts by more than the overhead, so they must take turns within one run. This
+file is therefore the learner's program too, and its `metric` runs the plain loops on a second
+model. The learner is charged the time between those calls, in Python and in the simulator.
+Start-up and evaluations are left out.
 """
 
 import os
-import resource
 import statistics
 import subprocess
 import sys
+import time
 from pathlib import Path
 from typing import List
 
+import torch
+
 ROOT = Path(__file__).resolve().parents[2]
+sys.path += [f"{ROOT}/python", f"{ROOT}/examples/torch"]
 
-PLAIN_LOOP = """
-import sys, torch, fashion_cnn
-steps, passes = int(sys.argv[1]), int(sys.argv[2])
-training = fashion_cnn.build(torch.device("cpu"))
-images, labels = training.data.tensors
-per_epoch = len(labels) // 256
-for step in range(steps):
-    if step % per_epoch == 0:
-        batches = torch.randperm(len(labels)).split(256)
-    training.optimizer.zero_grad(set_to_none=True)
-    for part in batches[step % per_epoch].chunk(passes):
-        (training.loss(training.model, [images[part], labels[part]]) / passes).backward()
-    training.optimizer.step()
-with torch.no_grad():
-    training.metric(training.model)
-"""
+import fashion_cnn  # noqa: E402
+from paddock.torch.training import Training  # noqa: E402
 
-ENVIRONMENT = {
-    **os.environ,
-    "PADDOCK_PYTHON": sys.executable,
-    "PYTHONPATH": f"{ROOT}/python:{ROOT}/examples/torch",
-    "OMP_NUM_THREADS": "1",
-    "OPENBLAS_NUM_THREADS": "1",
-}
+BATCH = 256
+STEPS_A_TURN = 40
+TURNS = 20
 
 
-def children_cpu_s() -> float:
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
+def plain_loop_cpu_s(training: Training, passes: int) -> float:
+    images, labels = training.data.tensors
+    batches = torch.split(torch.randperm(len(labels)), BATCH)[:STEPS_A_TURN]
+    start_s = time.process_time()
+    for batch in batches:
+        training.optimizer.zero_grad(set_to_none=True)
+        for part in batch.chunk(passes):
+            loss = training.loss(training.model, [images[part], labels[part]])
+            torch.autograd.backward(loss / passes)
+        training.optimizer.step()
+    return time.process_time() - start_s
 
 
-def training_cpu_s(command: List[str], steps: int) -> float:
-    """What the steps after the first add to a command that has the word STEPS in it."""
-    times_s = []
-    for count in (1, steps):
-        before_s = children_cpu_s()
-        words = [word.replace("STEPS", str(count)) for word in command]
-        result = subprocess.run(words, env=ENVIRONMENT, capture_output=True, text=True)
-        if result.returncode != 0:
-            sys.exit(result.stderr)
-        times_s.append(children_cpu_s() - before_s)
-    return times_s[1] - times_s[0]
+def status_of(pid: int) -> List[str]:
+    """The fields of proc(5)'s `stat`, from the third on."""
+    return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
 
 
-def plain_loop(passes: int) -> List[str]:
-    return [sys.executable, "-B", "-c", PLAIN_LOOP, "STEPS", str(passes)]
+def learner_cpu_s() -> float:
+    """Of this process and of the simulator, which is its parent's parent."""
+    simulator = status_of(int(status_of(os.getppid())[1]))
+    ticks = int(simulator[11]) + int(simulator[12])
+    return time.process_time() + ticks / os.sysconf("SC_CLK_TCK")
 
 
-def simulation(paddock: str, workers: int) -> List[str]:
-    changes = [
-        f"gpus={list(range(workers))}",
-        "stop={steps: STEPS}",
-        "workload.learner.device=cpu",
-        "workload.learner.schedule=constant",
-        "workload.learner.evaluate_every=1000000000",
-    ]
-    sets = [word for change in changes for word in ("--set", change)]
-    return [paddock, "run", f"{ROOT}/examples/torch/fashion-cnn.yaml", "--allow-code", *sets]
+def build(device: torch.device, workers: int) -> Training:
+    training = fashion_cnn.build(device)
+    twin = fashion_cnn.build(device)
+    turn_starts_s: List[float] = []
+
+    def take_turn(_: torch.nn.Module) -> float:
+        end_s = learner_cpu_s()
+        with torch.set_grad_enabled(True):
+            plain_s = [plain_loop_cpu_s(twin, passes) for passes in (workers, 1)]
+        if turn_starts_s:
+            print("ratios", *((end_s - turn_starts_s[-1]) / each_s for each_s in plain_s))
+        turn_starts_s.append(learner_cpu_s())
+        return 0
+
+    training.metric = take_turn
+    return training
 
 
 def summary(ratios: List[float]) -> str:
-    return f"{statistics.median(ratios):.2f} ({min(ratios):.2f} to {max(ratios):.2f})"
+    low, median, high = statistics.quantiles(ratios, n=4)
+    return f"{median:.2f} ({low:.2f} to {high:.2f})"
 
 
-def main() -> None:
-    if len(sys.argv) < 2:
-        sys.exit(__doc__)
-    paddock = sys.argv[1]
-    steps = int(sys.argv[2]) if len(sys.argv) > 2 else 500
-    rounds = int(sys.argv[3]) if len(sys.argv) > 3 else 5
-    print(f"CPU time over the plain loop's: median and range of {rounds} rounds of {steps} steps")
-    for workers in (2, 8):
-        over_same_passes = []
-        over_one_pass = []
-        for _ in range(rounds):
-            ours_s = training_cpu_s(simulation(paddock, workers), steps)
-            over_same_passes.append(ours_s / training_cpu_s(plain_loop(workers), steps))
-            over_one_pass.append(ours_s / training_cpu_s(plain_loop(1), steps))
-        print(
-            f"{workers} workers: {summary(over_same_passes)} with the same passes, "
-            f"{summary(over_one_pass)} with one pass",
-            flush=True,
-        )
+def measure(paddock: str, workers: int) -> None:
+    learner = (
+        f"{{kind: torch, program: '{Path(__file__).resolve()}', device: cpu, "
+        f"options: {{workers: {workers}}}, evaluate_every: {STEPS_A_TURN * BATCH}}}"
+    )
+    result = subprocess.run(
+        [
+            paddock, "run", f"{ROOT}/examples/torch/fashion-cnn.yaml",
+            "--set", f"workload.learner={learner}",
+            "--set", f"gpus={list(range(workers))}",
+            "--set", f"stop={{steps: {(1 + TURNS) * STEPS_A_TURN}}}",
+        ],
+        env={**os.environ, "PADDOCK_PYTHON": sys.executable}, capture_output=True, text=True,
+    )
+    turns = [line.split() for line in result.stderr.splitlines() if line.startswith("ratios")]
+    if result.returncode != 0 or len(turns) != TURNS:
+        sys.exit(result.stdout + result.stderr)
+    print(
+        f"{workers} workers: {summary([float(turn[1]) for turn in turns])} with the same passes, "
+        f"{summary([float(turn[2]) for turn in turns])} with one pass",
+        flush=True,
+    )
 
 
 if __name__ == "__main__":
-    main()
+    if len(sys.argv) != 2:
+        sys.exit(__doc__)
+    print(f"CPU time over the plain loop's: median and quartiles of {TURNS} turns")
+    for count in (1, 2, 8):
+        measure(sys.argv[1], count)
