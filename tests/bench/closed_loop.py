@@ -18,9 +18,10 @@ from pathlib import Path
 from paddock.program import find_program
 
 GLOBAL = 256
-STEPS = 100
+TURNS = 24
+STEPS_A_TURN = 5
+STEPS = TURNS * STEPS_A_TURN
 CURVE_BATCHES = [16, 48, 96, 160, 224]  # of one rank
-CURVE_STEPS = 12
 # Each is the start and the length of a slow spell, in seconds.
 SLOWDOWNS = {
     "for good": [(0, 1e6)],
@@ -28,20 +29,18 @@ SLOWDOWNS = {
 }
 
 
-def trial(name, policy, steps=STEPS, global_batch=GLOBAL, slow=()):
-    return {"name": name, "policy": policy, "steps": steps, "global": global_batch, "slow": slow}
+def trial(name, policy, steps_a_turn=STEPS_A_TURN, global_batch=GLOBAL, slow=()):
+    return {"name": name, "policy": policy, "steps_a_turn": steps_a_turn, "global": global_batch,
+            "slow": slow}
 
 
-def run_real(folder, swaps_order):
-    """The trials of a pair change places from run to run, so that a drift favours neither."""
-    order = -1 if swaps_order else 1
-    trials = [trial(f"batch-{b}", "static", CURVE_STEPS, 2 * b) for b in CURVE_BATCHES]
-    trials += [trial("plain", None), trial("equal", "saddle")][::order]
+def run_real(folder):
+    trials = [trial(f"batch-{batch}", "static", 1, 2 * batch) for batch in CURVE_BATCHES]
+    trials += [trial("plain", None), trial("equal", "saddle")]
     for name, slow in SLOWDOWNS.items():
-        trials += [trial(f"{policy} {name}", policy, slow=slow)
-                   for policy in ("static", "saddle")[::order]]
+        trials += [trial(f"{policy} {name}", policy, slow=slow) for policy in ("static", "saddle")]
     folder.mkdir(parents=True)
-    (folder / "trials.json").write_text(json.dumps(trials))
+    (folder / "trials.json").write_text(json.dumps({"turns": TURNS, "trials": trials}))
     job = Path(__file__).with_name("closed_loop_job.py")
     environment = {**os.environ, "GLOO_SOCKET_IFNAME": "lo"}
     ranks = [subprocess.Popen([sys.executable, job, folder, r], env=environment) for r in "01"]
@@ -61,7 +60,7 @@ def calibrate(folder):
     """A scenario from the `static` logs, and how many times slower they show rank 1 to be."""
     curve = []
     for batch in CURVE_BATCHES:
-        rows = sum(read_steps(folder / f"batch-{batch}.csv")[2:], ())
+        rows = sum(read_steps(folder / f"batch-{batch}.csv"), ())
         curve.append([batch, f"{statistics.mean(row['compute_s'] for row in rows)}s"])
     steps = read_steps(folder / "static for good.csv")
     fast_s, slow_s = ([step[rank]["compute_s"] for step in steps] for rank in (0, 1))
@@ -108,7 +107,7 @@ def main():
     plain_ms, overheads = [], []
     for run in range(runs):
         folder = out / f"run-{run + 1}"
-        times_s = run_real(folder, swaps_order=run % 2 == 1)
+        times_s = run_real(folder)
         scenario, factor = calibrate(folder)
         for name, slow in SLOWDOWNS.items():
             static_s, saddle_s = (simulate_s(folder, scenario, factor, policy, slow)

@@ -1,6 +1,7 @@
 """One rank of closed_loop.py's real job: closed_loop_job.py FOLDER RANK.
 
-It runs each trial of FOLDER/trials.json, and leaves the trial's log in FOLDER.
+It runs the trials of FOLDER/trials.json, and leaves their logs in FOLDER. They take turns of a few
+steps, so that a machine whose speed drifts treats all alike.
 """
 
 import copy
@@ -15,8 +16,6 @@ import torch.distributed as dist
 from paddock.torch import Controller
 from torch.nn.functional import cross_entropy
 from torch.nn.parallel import DistributedDataParallel
-
-WARM_UP_STEPS = 5
 
 
 def make_net():
@@ -47,47 +46,51 @@ class Images:
         return self.images[indices], self.labels[indices]
 
 
-def is_slow(trial, now_s):
-    return any(start_s <= now_s < start_s + length_s for start_s, length_s in trial["slow"])
+class Trial:
+    """One job, which trains a turn at a time and keeps a clock of its own."""
 
+    def __init__(self, plan, rank):
+        self.plan = plan
+        self.rank = rank
+        self.time_s = 0.0
+        net = make_net()
+        self.spare = copy.deepcopy(net)
+        self.model = DistributedDataParallel(net)
+        self.optimizer = torch.optim.SGD(net.parameters(), lr=0.01, momentum=0.9)
+        self.data = Images(plan["steps_a_turn"] * plan["global"])
+        self.train_plainly()  # a warm-up
+        self.controller = plan["policy"] and Controller(
+            self.model, self.optimizer, self.data, policy=plan["policy"],
+            global_batch=plan["global"], collate=self.data.collate, log=plan["name"] + ".csv")
 
-def run_steered(trial, rank, model, optimizer, data, spare):
-    controller = Controller(model, optimizer, data, policy=trial["policy"],
-                            global_batch=trial["global"], collate=data.collate,
-                            log=trial["name"] + ".csv")
-    began_s = time.perf_counter()
-    for images, labels in controller.epoch(0):
-        if rank == 1 and is_slow(trial, time.perf_counter() - began_s):
-            # The same passes twice more, on a copy: three times the work a sample.
-            for _ in range(2):
-                cross_entropy(spare(images), labels).backward()
-        controller.step(cross_entropy(model(images), labels))
-    controller.close()
-    return time.perf_counter() - began_s
+    def train_plainly(self):
+        """DDP as it is used without Paddock."""
+        for part in torch.randperm(len(self.data) // 2).split(self.plan["global"] // 2):
+            images, labels = self.data.collate([self.data[index] for index in part.tolist()])
+            cross_entropy(self.model(images), labels).backward()
+            self.optimizer.step()
+            self.optimizer.zero_grad()
 
+    def is_slow(self, now_s):
+        return self.rank == 1 and any(start_s <= now_s < start_s + length_s
+                                      for start_s, length_s in self.plan["slow"])
 
-def run_plain(trial, model, optimizer, data):
-    """DDP as it is used without Paddock."""
-    order = torch.randperm(len(data) // 2)
-    began_s = time.perf_counter()
-    for part in order.split(trial["global"] // 2):
-        images, labels = data.collate([data[index] for index in part.tolist()])
-        cross_entropy(model(images), labels).backward()
-        optimizer.step()
-        optimizer.zero_grad()
-    return time.perf_counter() - began_s
+    def train_steered(self, turn, began_s):
+        for images, labels in self.controller.epoch(turn):
+            if self.is_slow(self.time_s + time.perf_counter() - began_s):
+                # The same passes twice more, on a copy: three times the work a sample.
+                for _ in range(2):
+                    cross_entropy(self.spare(images), labels).backward()
+            self.controller.step(cross_entropy(self.model(images), labels))
 
-
-def run_trial(trial, rank):
-    net = make_net()
-    spare = copy.deepcopy(net)
-    model = DistributedDataParallel(net)
-    optimizer = torch.optim.SGD(net.parameters(), lr=0.01, momentum=0.9)
-    run_plain(trial, model, optimizer, Images(WARM_UP_STEPS * trial["global"]))
-    data = Images(trial["steps"] * trial["global"])
-    if trial["policy"] is None:
-        return run_plain(trial, model, optimizer, data)
-    return run_steered(trial, rank, model, optimizer, data, spare)
+    def take_turn(self, turn):
+        dist.barrier()
+        began_s = time.perf_counter()
+        if self.controller:
+            self.train_steered(turn, began_s)
+        else:
+            self.train_plainly()
+        self.time_s += time.perf_counter() - began_s
 
 
 def main():
@@ -97,9 +100,13 @@ def main():
     torch.set_num_threads(1)
     store = Path("store").resolve().as_uri()
     dist.init_process_group("gloo", init_method=store, rank=rank, world_size=2)
-    trials = json.loads(Path("trials.json").read_text())
-    times_s = {trial["name"]: run_trial(trial, rank) for trial in trials}
+    plans = json.loads(Path("trials.json").read_text())
+    trials = [Trial(plan, rank) for plan in plans["trials"]]
+    for turn in range(plans["turns"]):
+        for trial in trials if turn % 2 == 0 else reversed(trials):
+            trial.take_turn(turn)
     if rank == 0:
+        times_s = {trial.plan["name"]: trial.time_s for trial in trials}
         Path("times.json").write_text(json.dumps(times_s))
     dist.destroy_process_group()
 
