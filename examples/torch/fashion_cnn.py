@@ -8,7 +8,7 @@ import torch
 from torch import nn
 from torch.utils.data import TensorDataset
 
-from paddock.torch.training import Training
+from paddock.torch import Training
 
 # Where Debian's dataset-fashion-mnist puts it.
 FOLDER = "/usr/share/datasets/fashion-mnist"

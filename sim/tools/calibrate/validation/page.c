@@ -81,6 +81,7 @@ char *pd_validation_page(const json_t *result)
     GString *page = g_string_new(opening);
     append_targets(page, json_object_get(result, "targets"));
     g_string_append(page, limits);
+    g_string_append(page, pd_json_get_text(result, "closed_loop"));
     pd_compute_rows_append(page, json_object_get(result, "compute"));
     const json_t *networks = json_object_get(result, "networks");
     for (size_t i = 0; i < json_array_size(networks); i++) {

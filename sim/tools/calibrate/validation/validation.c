@@ -1,6 +1,7 @@
 #include "tools/calibrate/validation/validation.h"
 
 #include "base/arrays.h"
+#include "io/text.h"
 #include "io/yaml.h"
 #include "load/shipped.h"
 #include "run/child.h"
@@ -94,7 +95,9 @@ static json_t *work(void *folder, PdPulse *pulse, GError **error)
 {
     g_autofree char *path = pd_shipped_path("platforms/validation/cases.yaml");
     g_autoptr(PdNode) plan = pd_yaml_read(path, error);
-    if (plan == NULL) {
+    g_autofree char *loop_path = pd_shipped_path("platforms/validation/closed-loop.md");
+    g_autofree char *closed_loop = plan != NULL ? pd_text_read(loop_path, PD_MIB, error) : NULL;
+    if (closed_loop == NULL) {
         return NULL;
     }
     const PdNode *entries = pd_node_get(plan, "networks");
@@ -110,11 +113,11 @@ static json_t *work(void *folder, PdPulse *pulse, GError **error)
     json_auto_t *compute =
         pollux != NULL ? validate_compute(folder, pd_node_get(plan, "kernels"), pulse, error)
                        : NULL;
-    return compute == NULL
-               ? NULL
-               : json_pack("{si so sO sO sO sO}", "version", 1, "targets",
-                           gather_targets(networks, resnet, pollux), "networks", networks, "resnet",
-                           resnet, "pollux", pollux, "compute", compute);
+    return compute == NULL ? NULL
+                           : json_pack("{si so sO sO sO sO ss}", "version", 1, "targets",
+                                       gather_targets(networks, resnet, pollux), "networks",
+                                       networks, "resnet", resnet, "pollux", pollux, "compute",
+                                       compute, "closed_loop", closed_loop);
 }
 
 json_t *pd_validate(const char *folder, GError **error)

@@ -6,8 +6,8 @@
 #include "io/json.h"
 #include "io/node.h"
 
-/* Works in a child. Returns `networks`, `resnet`, `pollux`, `targets`, and `compute` as in
- * compute.h.
+/* Works in a child. Returns `networks`, `resnet`, `pollux`, `targets`, the recorded text
+ * `closed_loop`, and `compute` as in compute.h.
  *
  * Each of the first three is a part: a `name`, a `note`, `figures` as in fit.h, `cases` as in
  * errors.h, and its fitted `platform` or `workload` as YAML. */
