@@ -104,7 +104,7 @@ def main():
     runs = int(sys.argv[2]) if len(sys.argv) > 2 else 5
     real = {name: [] for name in SLOWDOWNS}
     predicted = {name: [] for name in SLOWDOWNS}
-    plain_ms, overheads = [], []
+    plain_ms, overheads, deciding_ms = [], [], []
     for run in range(runs):
         folder = out / f"run-{run + 1}"
         times_s = run_real(folder)
@@ -116,6 +116,9 @@ def main():
             predicted[name].append(static_s / saddle_s)
         plain_ms.append(1000 * times_s["plain"] / STEPS)
         overheads.append(times_s["equal"] / times_s["plain"] - 1)
+        deciding_ms.append(1000 * statistics.mean(
+            one["step_s"] - one["comm_s"] - max(one["compute_s"], other["compute_s"])
+            for one, other in read_steps(folder / "equal.csv")))
 
     print(f"The median of {runs} runs, and their range.\n")
     print("| Rank 1 is slow | Real speed-up | Predicted | Error |\n|---|---|---|---|")
@@ -124,7 +127,8 @@ def main():
         print(f"| {name} | {spread(real[name], '.2f')} | {spread(predicted[name], '.2f')} "
               f"| {spread(errors, '+.1%')} |")
     print(f"\nOn equal ranks, a plain step takes {spread(plain_ms, '.1f')} ms, and the controller "
-          f"with saddle adds {spread(overheads, '+.1%')}.")
+          f"with saddle adds {spread(overheads, '+.1%')}. In its log, exchanging the "
+          f"measurements and deciding take {spread(deciding_ms, '.1f')} ms a step.")
 
 
 if __name__ == "__main__":

@@ -14,6 +14,7 @@ from torch.nn.parallel import DistributedDataParallel
 from torch.utils.data import default_collate
 
 from paddock.program import PaddockError
+from paddock.torch.buffers import Buffers
 from paddock.torch.meter import Meter
 from paddock.torch.noise import Gain, estimate_noise
 from paddock.torch.sampler import UnevenSampler, cut_into_passes
@@ -27,6 +28,9 @@ NO_LIMIT = 1 << 30
 # DDP has no step without a pass, so a rank that sits out runs this many samples and discards
 # their gradient. Batch normalisation needs two.
 IDLE_SAMPLES = 2
+
+# The power of the gain that multiplies the learning rate, for each `rate_scaling`.
+GAIN_POWERS = {"gain": 1.0, "root": 0.5, "none": 0.0}
 
 # Sent in place of a batch, when rank 0 could not decide.
 FAILED = -1
@@ -54,6 +58,7 @@ class Controller:
         options: Mapping[str, Any] | None = None,
         platform: FilePath | None = None,
         max_global_batch: int | None = None,
+        rate_scaling: str = "gain",
         max_batch: int | None = None,
         collate: Callable[[list[Any]], Any] = default_collate,
         shuffle: bool = True,
@@ -64,6 +69,8 @@ class Controller:
     ) -> None:
         if not isinstance(model, DistributedDataParallel):
             raise TypeError("wrap the model in DistributedDataParallel first")
+        if any(isinstance(layer, torch.nn.SyncBatchNorm) for layer in model.modules()):
+            raise ValueError("SyncBatchNorm makes ranks wait within a pass; use plain BatchNorm")
         self._model: Any = model
         self._optimizer = optimizer
         self._dataset = dataset
@@ -84,12 +91,16 @@ class Controller:
                 operator.index(global_batch if max_global_batch is None else max_global_batch),
                 operator.index(seed),
                 shuffle,
+                rate_scaling,
             )
             self._max_batch = operator.index(NO_LIMIT if max_batch is None else max_batch)
             self._check_sizes()
+            if rate_scaling not in GAIN_POWERS:
+                raise ValueError(f"rate_scaling must be one of {', '.join(GAIN_POWERS)}")
+            self._buffers = Buffers(model)
             self._meter = Meter(model, self._device)
         max_batches = self._agree()
-        self._leader = self._gather(dist.get_rank())[0]  # rank 0, as the whole job numbers it
+        self._job_ranks = self._gather(dist.get_rank())  # the group may be a part of the job
 
         #: Each rank's batch for the next step.
         self.batches = [
@@ -98,7 +109,7 @@ class Controller:
         ]
         #: The measurements of the last step.
         self.last_step: Step | None = None
-        #: What multiplies the learning rate in the last step, for a batch above `global_batch`.
+        #: What the last step was worth, in steps at `global_batch`; at least 1.
         self.gain = 1.0
         self._gains = Gain(global_batch)
         self._sizes = self.batches
@@ -150,14 +161,15 @@ class Controller:
             self._end_step()
         return self._is_last_pass
 
-    def update(self) -> None:
-        """The second half: the optimiser's step, with its learning rates times the gain."""
+    def update(self, step: Callable[[], Any] | None = None) -> None:
+        """The second half: the optimiser's step, or `step` in its place, with the learning rates
+        scaled for the gain."""
         groups = self._optimizer.param_groups
         rates = [group["lr"] for group in groups]
         for group, rate in zip(groups, rates):
-            group["lr"] = rate * self.gain
+            group["lr"] = rate * self.gain ** GAIN_POWERS[self._settings.rate_scaling]
         try:
-            self._optimizer.step()
+            (step or self._optimizer.step)()
         finally:
             for group, rate in zip(groups, rates):
                 group["lr"] = rate
@@ -186,7 +198,9 @@ class Controller:
 
     def _gather(self, value: Any) -> list[Any]:
         values = [None] * self._ranks
-        dist.all_gather_object(values, value, group=self._group)
+        # Under NCCL, objects travel by the current device.
+        with torch.cuda.device(self._device if self._device.type == "cuda" else -1):
+            dist.all_gather_object(values, value, group=self._group)
         return values
 
     @contextlib.contextmanager
@@ -222,6 +236,7 @@ class Controller:
     def _passes(self, indices: Sequence[int]) -> Iterator[Any]:
         sits_out = not indices
         if sits_out:
+            self._buffers.save()
             indices = range(min(IDLE_SAMPLES, self._settings.samples, self._max_batch))
         passes = cut_into_passes(indices, self._max_batch)
         self._meter.counts = not sits_out
@@ -237,6 +252,9 @@ class Controller:
     def _end_step(self) -> None:
         """The ranks have just met to sum their gradients, so meeting again costs no wait."""
         step = self._measure()
+        self._buffers.skip_next_broadcast()
+        self._buffers.restore()
+        self._buffers.share(self._job_ranks[self._sizes.index(max(self._sizes))])
         self.last_step = step
         self._gains.add(step.grad_sqr, step.grad_var)
         self.gain = self._gains.at(sum(step.batches))
@@ -250,7 +268,7 @@ class Controller:
                 failure = error
                 decision = [FAILED] * self._ranks
         shared = torch.tensor(decision, device=self._device)
-        dist.broadcast(shared, self._leader, group=self._group)
+        dist.broadcast(shared, self._job_ranks[0], group=self._group)
         self.batches = shared.tolist()
         if self.batches[0] == FAILED:
             self._share_failure(failure)

@@ -37,7 +37,11 @@ class UnevenSampler:
     def take(self, batches: Sequence[int], rank: int) -> tuple[list[int], list[int]]:
         """Returns every rank's batch, which is smaller at the epoch's end, and this rank's
         indices."""
-        sizes = list(batches) if sum(batches) <= self.left else shrink(batches, self.left)
+        total = min(sum(batches), self.left)
+        # The last two steps share a short tail, as batch normalisation fails on a lone sample.
+        if 0 < self.left - total < total / 2:
+            total = (self.left + 1) // 2
+        sizes = shrink(batches, total)
         start = len(self._order) - self.left + sum(sizes[:rank])
         self.left -= sum(sizes)
         return sizes, self._order[start:][: sizes[rank]].tolist()

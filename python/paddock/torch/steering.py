@@ -24,6 +24,7 @@ class Settings:
     max_global_batch: int
     seed: int
     shuffle: bool
+    rate_scaling: str
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ from typing import Dict, List, NamedTuple, Optional, Sequence, Tuple
 
 import torch
 
+from paddock.torch.generators import Generators
 from paddock.torch.sample_stream import SampleStream
 from paddock.torch.training import ProgramError, Training
 
@@ -24,6 +25,14 @@ def mean_loss(training: Training, batch: object) -> torch.Tensor:
     if not isinstance(loss, torch.Tensor) or loss.numel() != 1:
         raise ProgramError("its 'loss' must return one number as a tensor: the batch's mean")
     return loss
+
+
+def laid_out_like(parameter: torch.Tensor, values: torch.Tensor) -> torch.Tensor:
+    """Fused optimisers walk through raw memory, so a gradient needs its parameter's strides."""
+    shaped = values.view_as(parameter)
+    if parameter.is_contiguous():
+        return shaped.to(parameter.dtype)
+    return torch.empty_like(parameter).copy_(shaped)
 
 
 class Trainer:
@@ -82,7 +91,7 @@ class Trainer:
         for parameter, piece, is_used in zip(self._parameters, pieces, self._is_used):
             # As in a plain loop, the optimiser skips what the loss did not depend on.
             if is_used:
-                parameter.grad = piece.view_as(parameter).to(parameter.dtype)
+                parameter.grad = laid_out_like(parameter, piece)
         optimizer = self._training.optimizer
         for group, rate in zip(optimizer.param_groups, self._base_rates):
             group["lr"] = rate * factor
@@ -95,9 +104,10 @@ class Trainer:
         modes = [(module, module.training) for module in model.modules()]
         model.eval()
         # How often a run is evaluated must not change the random numbers of its training.
-        gpus = [self._device] if self._device.type == "cuda" else []
-        with torch.no_grad(), torch.random.fork_rng(gpus):
+        generators = Generators(self._device)
+        with torch.no_grad():
             result = self._training.metric(model)
+        generators.restore()
         for module, was_training in modes:
             module.training = was_training
         try:
@@ -128,7 +138,8 @@ class Trainer:
         largest = self._training.largest_pass
         if largest is None or len(indices) <= largest:
             return self._run_pass(indices, 1)
-        passes = torch.split(indices, largest)
+        # Even sizes, since batch normalisation may fail on a last pass of one sample.
+        passes = torch.tensor_split(indices, -(-len(indices) // largest))
         losses = [self._run_pass(some, len(some) / len(indices)) for some in passes]
         return torch.stack(losses).sum()
 

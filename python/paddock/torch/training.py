@@ -82,10 +82,22 @@ def _option_value(text: str) -> Option:
         return text
 
 
-def parse_options(words: Sequence[str]) -> Dict[str, Option]:
+def parse_options(words: Sequence[str]) -> Dict[str, str]:
     """Reads words of the form NAME=VALUE."""
     pairs = (word.split("=", 1) for word in words)
-    return {name: _option_value(text) for name, text in pairs}
+    return {name: text for name, text in pairs}
+
+
+def _typed_options(texts: Dict[str, str], signature: inspect.Signature) -> Dict[str, Option]:
+    """A text that looks like a number stays a text if `build` expects one."""
+    wants_text = {
+        name
+        for name, parameter in signature.parameters.items()
+        if isinstance(parameter.default, str) or parameter.annotation in (str, "str")
+    }
+    return {
+        name: text if name in wants_text else _option_value(text) for name, text in texts.items()
+    }
 
 
 def choose_device(name: str) -> torch.device:
@@ -132,7 +144,7 @@ def _check(training: Training) -> None:
 
 
 def load_training(
-    path: str, device: torch.device, seed: int, options: Dict[str, Option]
+    path: str, device: torch.device, seed: int, texts: Dict[str, str]
 ) -> Training:
     """Seeds the random generators, runs the program at `path`, and calls its `build`."""
     _seed_generators(seed)
@@ -140,6 +152,7 @@ def load_training(
     if not callable(build):
         raise ProgramError("it must define build(device), which returns a Training")
     signature = inspect.signature(build)
+    options = _typed_options(texts, signature)
     try:
         signature.bind(device, **options)
     except TypeError as error:

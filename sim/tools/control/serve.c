@@ -88,10 +88,29 @@ static bool answer_all(const PdPolicyChoice *choice, uint32_t seed, FILE *answer
     return true;
 }
 
+static pid_t first_parent;
+
+/* The signal also comes when only the thread that started us has ended. */
+static void end_if_orphaned(int signal_number)
+{
+    (void)signal_number;
+    if (getppid() != first_parent) {
+        _exit(PD_ERROR_FAILED);
+    }
+}
+
+/* A policy that is stuck would not notice that its job has gone. */
+static void end_with_parent(void)
+{
+    first_parent = getppid();
+    sigaction(SIGUSR1, &(struct sigaction){.sa_handler = end_if_orphaned, .sa_flags = SA_RESTART},
+              NULL);
+    prctl(PR_SET_PDEATHSIG, SIGUSR1);
+}
+
 bool pd_control_serve(const PdControlRequest *request, GError **error)
 {
-    /* A policy that is stuck would not notice that its job has gone. */
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    end_with_parent();
     /* What a policy prints must not pass for an answer. */
     FILE *answers = fdopen(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0), "w");
     if (answers == NULL || dup2(STDERR_FILENO, STDOUT_FILENO) < 0) {

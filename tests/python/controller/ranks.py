@@ -37,9 +37,10 @@ def train(epochs=2, normalises=False, samples=SAMPLES, **arguments):
     model = DistributedDataParallel(net, bucket_cap_mb=0.0001)
     arguments.setdefault("global_batch", GLOBAL)
     controller = Controller(model, optimizer, dataset[:samples], **arguments)
-    steps, seen = [], []
+    steps, seen, broadcasts = [], [], 0
     for epoch in range(epochs):
         for inputs, labels, indices in controller.epoch(epoch):
+            broadcasts += model.will_sync_module_buffers()
             seen.append(indices.tolist())
             if controller.backward(torch.nn.functional.cross_entropy(model(inputs), labels)):
                 controller.update()
@@ -48,7 +49,9 @@ def train(epochs=2, normalises=False, samples=SAMPLES, **arguments):
                 seen = []
     controller.close()
     flat = torch.cat([parameter.flatten() for parameter in net.parameters()])
-    return {"parameters": flat.tolist(), "steps": steps}
+    means = net[1].running_mean.tolist() if normalises else None
+    return {"parameters": flat.tolist(), "steps": steps, "means": means,
+            "broadcasts_in_passes": broadcasts}
 
 
 def cases(rank):
@@ -59,6 +62,7 @@ def cases(rank):
         "normalised": lambda: train(
             1, True, 60, max_batch=[4, 20][rank], **scripted([[12, 8], [0, 20], [20, 0]])
         ),
+        "benched": lambda: train(1, True, 20, **scripted([[0, 20]])),
         "grown": lambda: train(1, max_global_batch=40, **scripted([[10, 10], [25, 15]])),
         "saddle": lambda: train(4, policy="saddle", options={"z": 4}),
         "python": lambda: train(policy=EXAMPLES / "python" / "shares.py"),

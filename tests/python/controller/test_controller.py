@@ -70,10 +70,10 @@ class TwoRanks(unittest.TestCase):
             with self.subTest(case):
                 self.assert_like_one_process(case)
 
-    def test_the_policy_sets_the_batches_and_the_last_step_takes_what_is_left(self):
+    def test_the_policy_sets_the_batches_and_the_last_steps_share_what_is_left(self):
         batches = [step["batches"] for step, _ in self.steps("uneven")]
-        self.assertEqual(batches[:5], ranks.SCRIPT[:5])
-        self.assertEqual(batches[5], [0, 3])  # 6 to 14, of the 3 that are left
+        self.assertEqual(batches[:4], ranks.SCRIPT[:4])
+        self.assertEqual(batches[4:6], [[12, 0], [3, 8]])  # 20 to 0 and 6 to 14, of the last 23
         self.assertEqual(batches[6], ranks.SCRIPT[6])
 
     def test_each_epoch_uses_each_sample_once_in_an_order_of_its_own(self):
@@ -92,6 +92,18 @@ class TwoRanks(unittest.TestCase):
         self.assertEqual(len(list(self.steps("normalised"))), 3)
         first, second = (result["normalised"]["parameters"] for result in self.results)
         self.assertEqual(first, second)
+
+    def test_statistics_come_from_the_rank_that_worked(self):
+        net, _, dataset = ranks.make_problem(normalises=True)
+        ((_, parts),) = self.steps("benched")
+        net(torch.stack([dataset[index][0] for index in parts[1]]))
+        for result in self.results:
+            for actual, expected in zip(result["benched"]["means"], net[1].running_mean.tolist()):
+                self.assertAlmostEqual(actual, expected)
+
+    def test_no_rank_waits_for_another_in_a_forward_pass(self):
+        for result in self.results:
+            self.assertEqual(result["normalised"]["broadcasts_in_passes"], 0)
 
     def test_the_noise_estimate_solves_for_two_batch_sizes(self):
         net, _, dataset = ranks.make_problem()
