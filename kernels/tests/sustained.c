@@ -138,7 +138,9 @@ static void times_are_those_under_the_cap_and_without_launches(void)
         CHECK_NEAR(calibration->timings[index].spread, 0.25, 1e-6);
     }
     CHECK(pk_calibration_fit(calibration, &test_error));
-    CHECK(calibration->fit.model.parts[PK_KERNEL_PRODUCT_FP8].origin == PK_ORIGIN_MEASURED);
+    /* It is fitted, but sizes of 2 MiB do not show the rate of large products. */
+    CHECK(calibration->fit.rows[PK_KERNEL_PRODUCT_FP8] > 0);
+    CHECK(calibration->fit.model.parts[PK_KERNEL_PRODUCT_FP8].origin == PK_ORIGIN_ASSUMED);
 }
 
 /* How many sizes were skipped for a reason with these words. */
