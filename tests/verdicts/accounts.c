@@ -103,7 +103,8 @@ static void a_job_that_names_no_allreduce_gets_nccl(void)
     json_auto_t *usual = paddock_json("run no-allreduce-named.yaml");
     json_auto_t *named = paddock_json("run no-allreduce-named.yaml --set allreduce=nccl");
     g_assert_cmpfloat(number_at(usual, "time_s"), ==, number_at(named, "time_s"));
-    assert_near(number_at(usual, "step_s"), 0.1, 0.05);
+    json_auto_t *ring = paddock_json("run no-allreduce-named.yaml --set allreduce=ring");
+    g_assert_cmpfloat(number_at(ring, "step_s"), >, 2.5 * number_at(usual, "step_s"));
     json_auto_t *timed = paddock_json("allreduce dgx-h100 --sizes 1GiB");
     g_assert_cmpstr(pd_json_get_text(timed, "policy"), ==, "nccl");
 }

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import difflib
 import hashlib
 import inspect
 import os
@@ -93,6 +94,13 @@ class PolicyFile:
         for name in self._options():
             if name in ("policy", "timeout") or hasattr(kind.base, name):
                 raise Refusal(f"an option cannot be called '{name}', which Paddock uses itself")
+        # A misspelt hook would never be called, and the run would look sound.
+        missing = [hook for hook in kind.hooks if hook not in hooks]
+        for name, _ in inspect.getmembers(self._class, inspect.isfunction):
+            meant = difflib.get_close_matches(name, missing, n=1, cutoff=0.85)
+            if meant and not name.startswith("_") and not hasattr(kind.base, name):
+                raise Refusal(f"'{name}' is no hook; did you mean '{meant[0]}'? If it is a helper, "
+                              f"call it '_{name}'")
         if kind.hooks[0] not in hooks:
             raise Refusal(f"a {kind.name} policy needs the hook '{kind.hooks[0]}'")
         if not set(getattr(self._class, "other_collectives", ())) <= set(OTHER_COLLECTIVES):

@@ -116,6 +116,7 @@ class Controller:
         self._epoch = 0.0
         self._weight: float | None = None  # of the pass under way
         self._is_last_pass = False
+        self._is_within_step = False
         self._loss: float | torch.Tensor = 0.0
 
         with self._on_all_ranks():
@@ -129,6 +130,12 @@ class Controller:
 
     def epoch(self, number: int) -> Iterator[Any]:
         """Yields this rank's batches. Over all ranks, they hold each sample once."""
+        if self._is_within_step:
+            raise RuntimeError(
+                "the last epoch was left between two passes of a step, and the other ranks may be "
+                "waiting; break only when backward has returned True, or on last_step.number"
+            )
+        self._buffers.restore()  # in case it was left just as this rank sat out
         settings = self._settings
         sampler = UnevenSampler(settings.samples, number, settings.seed, settings.shuffle)
         self._meter.start()
@@ -157,6 +164,7 @@ class Controller:
         if self._weight > 0:
             self._loss = self._loss + weighted.detach()
         self._weight = None
+        self._is_within_step = not self._is_last_pass
         if self._is_last_pass:
             self._end_step()
         return self._is_last_pass
@@ -174,6 +182,11 @@ class Controller:
             for group, rate in zip(groups, rates):
                 group["lr"] = rate
         self._optimizer.zero_grad()
+
+    @property
+    def sits_out(self) -> bool:
+        """Whether the batch that `epoch` last yielded is only a stand-in, which does not count."""
+        return self._sizes[self._rank] == 0
 
     @property
     def events(self) -> list[dict[str, Any]]:

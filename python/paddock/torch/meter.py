@@ -81,8 +81,9 @@ class Meter:
         """After the backward pass."""
         if self._computed is None:
             raise RuntimeError(
-                "the loss did not come from the DistributedDataParallel model, or came from it "
-                "under no_sync"
+                "DistributedDataParallel summed no gradients. If the loss does not use every "
+                "parameter, give it find_unused_parameters=True. The loss must come from the "
+                "wrapped model, outside no_sync"
             )
         summed = Moment(self._device)
         return Reading(

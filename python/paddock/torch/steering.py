@@ -106,8 +106,9 @@ class Steering:
         if self._log is None:
             return
         csv.writer(self._log).writerows(
-            (step.number, rank, batch, f"{compute_s:.6g}", f"{step.comm_s:.6g}", f"{step_s:.6g}",
-             f"{step.loss:.6g}")
+            # A time beside a batch of 0 would mean that the rank was dropped, not that it sat out.
+            (step.number, rank, batch, f"{compute_s if batch else 0:.6g}", f"{step.comm_s:.6g}",
+             f"{step_s:.6g}", f"{step.loss:.6g}")
             for rank, (batch, compute_s) in enumerate(zip(step.batches, step.compute_s))
         )
         self._log.flush()

@@ -54,6 +54,16 @@ def train(epochs=2, normalises=False, samples=SAMPLES, **arguments):
             "broadcasts_in_passes": broadcasts}
 
 
+def leave_within_a_step():
+    net, optimizer, dataset = make_problem()
+    model = DistributedDataParallel(net)
+    controller = Controller(model, optimizer, dataset, global_batch=GLOBAL, max_batch=4)
+    for epoch in range(2):
+        for inputs, labels, _ in controller.epoch(epoch):
+            controller.step(torch.nn.functional.cross_entropy(model(inputs), labels))
+            break
+
+
 def cases(rank):
     hangs = scripted([[10, 10], "hang"])
     return {
@@ -74,6 +84,7 @@ def cases(rank):
         "bad option": lambda: train(policy="saddle", options={"zz": 1}),
         "log exists": lambda: train(log="uneven.csv"),
         "bad on one rank": lambda: train(max_batch=[8, 0][rank]),
+        "left": leave_within_a_step,
         "disagree": lambda: train(seed=rank),
     }
 

@@ -141,6 +141,7 @@ class TwoRanks(unittest.TestCase):
             "bad option": "unknown key 'zz'",
             "log exists": "overwrite=True",
             "bad on one rank": "max_batch must be at least 1",
+            "left": "between two passes",
             "disagree": "the same seed",
         }
         for case, cause in causes.items():

@@ -166,6 +166,13 @@ class Faults(PolicyCase):
         self.environment["PADDOCK_PYTHON"] = str(self.folder / "absent")
         self.fails(2, "cannot run .*absent.*PADDOCK_PYTHON", *RUN)
 
+    def test_a_misspelt_hook_is_refused(self) -> None:
+        self.write("mine.py", "from paddock.policies import BatchPolicy\n"
+                              "class Mine(BatchPolicy):\n"
+                              "    def decide(self, view): pass\n"
+                              "    def observed(self, view, seen): pass\n")
+        self.fails(2, "did you mean 'observe'", *RUN)
+
     def test_a_file_that_changes_under_a_run_is_refused(self) -> None:
         self.write_decide("pass")
         self.write("mine.py", self.read("mine.py") + "open(__file__, 'a').write('# more')\n")
